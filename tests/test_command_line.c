@@ -19,7 +19,9 @@ static const MistakeCase mistakes[] = {
     {"option twice", {"usage", "--by=lab", "--by=user"}, "given twice"},
     {"unknown format", {"usage", "--format", "xml"}, "table, csv, json"},
     {"Slurm's word for a lab", {"usage", "--by", "account"}, "did you mean 'lab'?"},
-    {"stray word", {"usage", "2026-10"}, "does not expect '2026-10'"},
+    {"stray word", {"usage", "october"}, "does not expect 'october'; see"},
+    {"bare period", {"usage", "2026-10"}, "did you mean '--period 2026-10'?"},
+    {"option that would do nothing", {"ingest", "--list", "--covers=2026"}, "goes with FILE"},
     {"mistyped zone", {"init", "--timezone", "oslo"}, "--timezone: 'oslo'"},
     {"missing argument", {"ingest"}, "needs FILE"},
 };

@@ -117,6 +117,18 @@ static void an_empty_period_says_what_is_stored(void **state G_GNUC_UNUSED)
                     "the store has usage for 2026-10-05;");
 }
 
+static void a_dump_that_covers_no_day_says_how_it_could(void **state G_GNUC_UNUSED)
+{
+    const char *site = site_with(CONF, NULL);
+    const char *dump =
+        dump_file(HEADER "1|kelp|ines|gpu|COMPLETED|1791194400|1791194400|1791331200|"
+                         "g1|billing=1,cpu=1\n");
+    assert_contains(try_fairbill("ingest", "--site", site, dump).err, "again with --covers");
+    assert_int_equal(try_fairbill("reconcile", "--site", site, "--period=2026-10-06").status, 3);
+    fairbill("ingest", "--site", site, dump, "--covers=2026-10-06");
+    fairbill("reconcile", "--site", site, "--period=2026-10-06");
+}
+
 static void a_folder_inside_a_site_leads_to_it(void **state G_GNUC_UNUSED)
 {
     const char *site = site_with(CONF, NULL);
@@ -155,6 +167,7 @@ int main(void)
         cmocka_unit_test(too_many_very_long_runs_are_refused),
         cmocka_unit_test(lines_may_end_in_returns_alone),
         cmocka_unit_test(an_empty_period_says_what_is_stored),
+        cmocka_unit_test(a_dump_that_covers_no_day_says_how_it_could),
         cmocka_unit_test(a_folder_inside_a_site_leads_to_it),
         cmocka_unit_test(a_renamed_lab_is_noticed),
         cmocka_unit_test(root_leaves_no_files_in_anothers_site),

@@ -1,4 +1,4 @@
-/* cmd_charges.c - `fairbill charges`: usage in money, by lab, department or fund. */
+/* cmd_charges.c - fairbill charges: usage in money, by lab, department or fund. */
 #include "cli/command.h"
 #include "fairbill/books/closing.h"
 #include "fairbill/report/bill_tables.h"

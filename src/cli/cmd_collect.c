@@ -1,4 +1,4 @@
-/* cmd_collect.c - `fairbill collect`: runs and settings from the live cluster. */
+/* cmd_collect.c - fairbill collect: runs and settings from the live cluster. */
 #include "cli/collecting.h"
 
 static bool run_collect(Invocation *call, GError **error)

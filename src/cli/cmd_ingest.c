@@ -1,4 +1,4 @@
-/* cmd_ingest.c - `fairbill ingest`: sacct dumps into the store, and out again. */
+/* cmd_ingest.c - fairbill ingest: sacct dumps into the store, and out again. */
 #include "cli/ingesting.h"
 #include "fairbill/store/undo.h"
 
@@ -68,6 +68,10 @@ static bool run(Invocation *call, GError **error)
         return fail_as(error, ERROR_USAGE, "--format goes with --list or --undo");
     if (*paths)
         return cli_ingest(call, paths, false, error);
+    const char *const need_files[] = {"columns", "dump-timezone", "covers"};
+    for (size_t i = 0; i < G_N_ELEMENTS(need_files); i++)
+        if (cli_flag(call, need_files[i]))
+            return fail_as(error, ERROR_USAGE, "--%s goes with FILE...", need_files[i]);
     const Books *books = cli_books(call, error);
     return books && (cli_flag(call, "list") ? list : undo)(call, books, error);
 }

@@ -1,15 +1,14 @@
-/* cmd_init.c - `fairbill init`: a new site, and what was assumed in making it. */
+/* cmd_init.c - fairbill init: a new site, and what was assumed in making it. */
 #include "cli/command.h"
-#include "fairbill/base/text.h"
+#include "fairbill/base/words.h"
 #include "fairbill/site/create.h"
 
-static char *machine_zone(GError **error)
+static Zone *machine_zone(GError **error)
 {
     g_autoptr(GTimeZone) local = g_time_zone_new_local();
     const char *name = g_time_zone_get_identifier(local);
-    name += *name == ':';
-    g_autoptr(Zone) zone = zone_open(name, NULL);
-    return zone ? g_strdup(name)
+    Zone *zone = zone_open(name + (*name == ':'), NULL);
+    return zone ? zone
                 : fail_null(error, "cannot tell this machine's time zone; name the cluster's with "
                                    "--timezone, such as --timezone America/New_York");
 }
@@ -21,7 +20,7 @@ static void note_what_is_missing(const Site *site, GPtrArray *notes)
                         g_strdup("With no slurm.conf, runs are billed as Slurm recorded them. "
                                  "'fairbill collect' fetches one."));
     if (site_shares(site, NULL)->trees->len == 0)
-        g_ptr_array_add(notes, g_strdup("With no shares.txt from 'sshare -a -P', reports show "
+        g_ptr_array_add(notes, g_strdup("With no shares.txt from 'sshare -a -m -P', reports show "
                                         "usage alone. 'fairbill collect' fetches it."));
 }
 
@@ -49,11 +48,10 @@ static void say_what_was_made(const Invocation *call, const Site *site, const GP
     g_autoptr(GString) contents = g_string_new(NULL);
     const SlurmConf *conf = pricing_conf_on(&site->pricing, DAY_LATEST);
     if (conf)
-        g_string_append_printf(contents, "%u partition%s, ", conf->partitions->len,
-                               conf->partitions->len == 1 ? "" : "s");
+        g_string_append_printf(contents, "%s, ",
+                               words_count(conf->partitions->len, "partition", "partitions").text);
     if (site->labs->len > 0)
-        g_string_append_printf(contents, "%u lab%s, ", site->labs->len,
-                               site->labs->len == 1 ? "" : "s");
+        g_string_append_printf(contents, "%s, ", words_count(site->labs->len, "lab", "labs").text);
     cli_say(call, "Made a site in %s: %spolicy %s.\n\nAssumed:", folder, contents->str,
             site->policy);
     for (unsigned i = 0; i < notes->len; i++) {
@@ -65,11 +63,13 @@ static void say_what_was_made(const Invocation *call, const Site *site, const GP
 
 static bool run_init(Invocation *call, GError **error)
 {
-    const char *given = cli_value(call, "timezone");
-    g_autofree char *timezone = given ? g_strdup(given) : machine_zone(error);
-    g_autoptr(Zone) zone = timezone ? zone_open(timezone, error) : NULL;
-    if (!zone)
-        return given ? cli_blame_option("timezone", error) : false;
+    g_autoptr(Zone) zone = NULL;
+    if (!cli_zone(call, "timezone", &zone, error))
+        return false;
+    bool given = zone != NULL;
+    if (!given && !(zone = machine_zone(error)))
+        return false;
+    const char *timezone = zone_name(zone);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(notes, g_strdup_printf("Days, and the times in dumps, are in %s%s.", timezone,
                                            given ? "" : ", this machine's time zone"));
@@ -92,7 +92,8 @@ static const Option options[] = {
     {"slurm-conf", "FILE",
      "the cluster's slurm.conf, with any gres.conf beside it; or the output of scontrol show "
      "config, node and partition"},
-    {"shares", "FILE", "the output of 'sshare -a -P' or sacctmgr, or a CSV of account and shares"},
+    {"shares", "FILE",
+     "the output of 'sshare -a -m -P' or sacctmgr, or a CSV of account and shares"},
     {"qos", "FILE", "the output of 'sacctmgr -P show qos', for usage factors"},
     {"name", "TEXT", "the centre's name, as reports show it"},
     {0},
@@ -106,7 +107,7 @@ const Command init_command = {
         "Writes a commented fairbill.ini, a labs.csv to fill in, and what billing needs from "
         "the files given, all private to you. It says what it assumed, and never overwrites "
         "a file.",
-    .example = "sshare -a -P > sshare.txt\n"
+    .example = "sshare -a -m -P > sshare.txt\n"
                "fairbill init --site centre --slurm-conf /etc/slurm/slurm.conf --shares sshare.txt",
     .run = run_init,
 };

@@ -4,24 +4,24 @@
 #include "fairbill/books/completeness.h"
 #include "fairbill/report/reconcile_tables.h"
 
-typedef enum { PART_CHECKS, PART_RUNAWAYS, PART_DRIFT, PART_BRIDGE, PART_ALL } Part;
+typedef enum { SHOW_CHECKS, SHOW_RUNAWAYS, SHOW_DRIFT, SHOW_BRIDGE, SHOW_ALL } Shown;
 
-static const char *const part_names[] = {"checks", "runaways", "drift", "bridge", NULL};
+static const char *const tables[] = {"checks", "runaways", "drift", "bridge", NULL};
 
 /* CSV and JSON hold one table. */
-static bool choose_part(const Invocation *call, Part *part, GError **error)
+static bool choose_tables(const Invocation *call, Shown *shown, GError **error)
 {
     unsigned choice = 0;
-    if (!cli_choice(call, "show", part_names, &choice, error))
+    if (!cli_choice(call, "show", tables, &choice, error))
         return false;
     bool has_sreport = cli_value(call, "sreport") != NULL;
     if (cli_value(call, "show"))
-        *part = (Part)choice;
+        *shown = (Shown)choice;
     else if (cli_format(call) == FORMAT_TABLE)
-        *part = PART_ALL;
+        *shown = SHOW_ALL;
     else
-        *part = has_sreport ? PART_BRIDGE : PART_CHECKS;
-    if (!has_sreport && (*part == PART_BRIDGE || cli_value(call, "sreport-timezone")))
+        *shown = has_sreport ? SHOW_BRIDGE : SHOW_CHECKS;
+    if (!has_sreport && (*shown == SHOW_BRIDGE || cli_value(call, "sreport-timezone")))
         return fail_as(error, ERROR_USAGE,
                        "a bridge needs --sreport FILE, holding the output of\n  %s",
                        SREPORT_COMMAND);
@@ -68,39 +68,38 @@ static void print_bridge(const Invocation *call, const Bridge *bridge)
         cli_say(call, "%s", legend);
 }
 
-static void print_parts(const Invocation *call, const Reconciliation *found, Part part)
+static void print_tables(const Invocation *call, const Reconciliation *found, Shown shown)
 {
-    bool all = part == PART_ALL;
-    if (all || part == PART_CHECKS) {
+    bool all = shown == SHOW_ALL;
+    if (all || shown == SHOW_CHECKS) {
         cli_say(call, "%s", "");
         print_and_free(call, checks_table(found));
     }
-    if (all ? found->runaways->len > 0 : part == PART_RUNAWAYS) {
+    if (all ? found->runaways->len > 0 : shown == SHOW_RUNAWAYS) {
         cli_say(call, "\nRunaways, left out of the books ('sacctmgr show runawayjobs' ends them):");
         print_and_free(call, runaways_table(found));
     }
-    if (all ? found->drift && found->drift->len > 0 : part == PART_DRIFT) {
+    if (all ? found->drift && found->drift->len > 0 : shown == SHOW_DRIFT) {
         cli_say(call, "\nWeights that slurm.conf and the policy set differently:");
         print_and_free(call, drift_table(found));
     }
-    if (all ? found->bridge != NULL : part == PART_BRIDGE)
+    if (all ? found->bridge != NULL : shown == SHOW_BRIDGE)
         print_bridge(call, found->bridge);
 }
 
 static bool run_reconcile(Invocation *call, GError **error)
 {
-    Part part = PART_ALL;
+    Shown shown = SHOW_ALL;
     Question question;
-    if (!choose_part(call, &part, error) || !cli_question(call, &question, error))
+    if (!choose_tables(call, &shown, error) || !cli_question(call, &question, error))
         return false;
 
     const char *path = cli_value(call, "sreport");
     g_autoptr(Sreport) sreport = path ? sreport_read(path, error) : NULL;
     if (path && (!sreport || !match_period(call, sreport, &question.period, error)))
         return false;
-    const char *zone_text = cli_value(call, "sreport-timezone");
-    g_autoptr(Zone) zone = zone_text ? zone_open(zone_text, error) : NULL;
-    if (zone_text && !zone)
+    g_autoptr(Zone) zone = NULL;
+    if (!cli_zone(call, "sreport-timezone", &zone, error))
         return false;
 
     g_autoptr(Reconciliation) found =
@@ -109,7 +108,7 @@ static bool run_reconcile(Invocation *call, GError **error)
         return false;
     DateText period = period_words(question.period);
     cli_say(call, "%s, under %s", period.text, policy_name(question.policy));
-    print_parts(call, found, part);
+    print_tables(call, found, shown);
     g_autofree char *verdict = g_strdup_printf("%s does not reconcile", period.text);
     return faults_check(found->faults, verdict, error);
 }

@@ -1,4 +1,4 @@
-/* cmd_report.c - draws a period's statements and reports. */
+/* cmd_report.c - fairbill report: a period's statements and reports. */
 #include "cli/reporting.h"
 #include "fairbill/base/words.h"
 

@@ -39,8 +39,7 @@ static bool run_shares(Invocation *call, GError **error)
         return false;
 
     g_autoptr(Table) table = shares_table(standings, scores);
-    cli_say(call, "%s, under %s\n", period_words(question.period).text,
-            policy_name(question.policy));
+    cli_say_question(call, &question);
     cli_print_table(call, table);
     if (standings->has_shares)
         explain_scores(call, standings, scores);

@@ -2,34 +2,24 @@
 #include "cli/collecting.h"
 
 #include "cli/ingesting.h"
-#include "cli/invocation.h"
+#include "fairbill/base/words.h"
 #include "fairbill/collect/collect.h"
-
-#include <stdio.h>
-
-#define CLEAR_LINE "\r\033[K"
 
 static void show_window(Period window, unsigned number, unsigned count)
 {
-    fprintf(stderr, CLEAR_LINE "asking sacct for %s (%u of %u)", period_name(window).text, number,
-            count);
+    cli_show_progress(
+        words_of("asking sacct for %s (%u of %u)", period_name(window).text, number, count).text);
 }
 
-static void forget_site(Invocation *call)
-{
-    g_ptr_array_set_size(call->policies, 0);
-    g_clear_pointer(&call->books, books_free);
-    g_clear_pointer(&call->site, site_free);
-}
-
-static bool copy_settings(Invocation *call, const Slurm *slurm, bool quiet, GError **error)
+static bool copy_settings(Invocation *call, const Site *site, const Slurm *slurm, bool quiet,
+                          GError **error)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    bool ok = collect_copies(slurm, call->site, notes, error);
+    bool ok = collect_copies(slurm, site, notes, error);
     for (unsigned i = 0; i < notes->len && !quiet; i++)
         cli_say(call, "%s", (const char *)notes->pdata[i]);
     if (notes->len > 0)
-        forget_site(call);
+        cli_forget_site(call);
     return ok;
 }
 
@@ -57,7 +47,7 @@ bool cli_collect(Invocation *call, const Period *period, bool quiet, GError **er
                     period_name(*period).text);
     g_autoptr(Slurm) slurm = slurm_reach(site, now, error);
     Books *books =
-        slurm && copy_settings(call, slurm, quiet, error) ? cli_books(call, error) : NULL;
+        slurm && copy_settings(call, site, slurm, quiet, error) ? cli_books(call, error) : NULL;
     if (!books)
         return false;
 
@@ -65,7 +55,7 @@ bool cli_collect(Invocation *call, const Period *period, bool quiet, GError **er
     Collected collected;
     bool ok = collect_runs(slurm, books->site, books->store, &request, &collected, error);
     if (request.on_window)
-        fputs(CLEAR_LINE, stderr);
+        cli_show_progress("");
     report(&collected, quiet);
     return ok;
 }

@@ -49,6 +49,8 @@ bool cli_choice(const Invocation *call, const char *option, const char *const *c
 
 /* Makes an error in reading an option's value one of usage. Always false. */
 bool cli_blame_option(const char *option, GError **error);
+/* The time zone that an option names, which the caller frees; NULL where it is not given. */
+bool cli_zone(const Invocation *call, const char *option, Zone **zone, GError **error);
 
 /* The clock: SOURCE_DATE_EPOCH where that is set. */
 int64_t cli_now(void);
@@ -60,6 +62,8 @@ const Site *cli_site(Invocation *call, GError **error);
 Books *cli_books(Invocation *call, GError **error);
 /* By name, or NULL for --policy, else the site's own. Heeds --truncate. */
 Policy *cli_policy(Invocation *call, const char *name, GError **error);
+/* Closes all of those, so that a site whose files have changed is read again. */
+void cli_forget_site(Invocation *call);
 
 bool cli_period(Invocation *call, Period *period, GError **error);
 
@@ -77,10 +81,15 @@ Format cli_format(const Invocation *call);
 Unit cli_unit(const Invocation *call);
 /* A line of words around a table, left out of CSV and JSON. */
 void cli_say(const Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* "October 2026, under current", above a table. */
+void cli_say_question(const Invocation *call, const Question *question);
 /* A line on standard error. */
 void cli_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Whether a person is watching standard error. */
 bool cli_on_terminal(void);
+/* Replaces the last such text there; "" clears it. */
+void cli_show_progress(const char *text);
+
 /* Warns of days that no dump covers, missing requeues and runaways. */
 bool cli_warn_of_gaps(Books *books, Period period, GError **error);
 /* The same, and says so where the period is a closed month, whose statements may differ. */

@@ -1,6 +1,8 @@
 /* ingesting.c - dumps into the store, for every command that ingests. */
 #include "cli/ingesting.h"
 
+#include "fairbill/base/words.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -22,10 +24,10 @@ static void show_progress(int64_t done, int64_t total, void *context)
         return;
     progress->drawn_at = now;
     progress->is_shown = true;
-    fprintf(stderr, "\r%.50s: %s MB", progress->name,
-            number_grouped((double)done / MILLION, 0).text);
-    if (total > 0)
-        fprintf(stderr, ", %d%%", (int)(MIN(done, total) * 100 / total));
+    Words part =
+        total > 0 ? words_of(", %d%%", (int)(MIN(done, total) * 100 / total)) : (Words){""};
+    NumberText megabytes = number_grouped((double)done / MILLION, 0);
+    cli_show_progress(words_of("%.50s: %s MB%s", progress->name, megabytes.text, part.text).text);
 }
 
 static NumberText count_text(int64_t count)
@@ -61,6 +63,21 @@ void cli_report_ingest(const char *name, const IngestCounts *counts, bool quiet)
                  name);
 }
 
+static void warn_of_days_not_covered(const char *name, const Period *stated,
+                                     const IngestCounts *counts)
+{
+    if (stated && counts->covers.last < stated->last) {
+        Period rest = {MAX(counts->covers.last + 1, stated->first), stated->last};
+        cli_warn(
+            "%s cannot cover %s, which was not over when it was taken; ingest a later dump too",
+            name, period_name(rest).text);
+    } else if (!stated && period_is_empty(counts->covers) && !counts->lacks && counts->added > 0) {
+        cli_warn("the runs of %s are billed, but it shows no day to be complete; if it holds every "
+                 "job of some days, ingest it again with --covers PERIOD",
+                 name);
+    }
+}
+
 static bool ingest_path(Store *store, IngestRequest request, const char *path, bool quiet,
                         GError **error)
 {
@@ -74,36 +91,28 @@ static bool ingest_path(Store *store, IngestRequest request, const char *path, b
 
     Progress progress = {name, g_get_monotonic_time(), false};
     request.name = name;
-    request.on_progress = !quiet && isatty(STDERR_FILENO) ? show_progress : NULL;
+    request.on_progress = !quiet && cli_on_terminal() ? show_progress : NULL;
     request.context = &progress;
     IngestCounts counts;
     bool ok = store_ingest(store, &request, &counts, error);
     if (progress.is_shown)
-        fputs("\r\033[K", stderr);
+        cli_show_progress("");
     if (!is_input)
         close(request.descriptor);
     if (!ok)
         return false;
     cli_report_ingest(name, &counts, quiet);
-    if (!quiet && request.covers && counts.covers.last < request.covers->last)
-        cli_warn(
-            "%s cannot cover %s, which was not over when it was taken; ingest a later dump too",
-            name,
-            period_name(
-                (Period){MAX(counts.covers.last + 1, request.covers->first), request.covers->last})
-                .text);
+    if (!quiet)
+        warn_of_days_not_covered(name, request.covers, &counts);
     return true;
 }
 
 bool cli_ingest(Invocation *call, const char *const *paths, bool quiet, GError **error)
 {
     Books *books = cli_books(call, error);
-    if (!books)
+    g_autoptr(Zone) dump_zone = NULL;
+    if (!books || !cli_zone(call, "dump-timezone", &dump_zone, error))
         return false;
-    const char *zone_text = cli_value(call, "dump-timezone");
-    g_autoptr(Zone) dump_zone = zone_text ? zone_open(zone_text, error) : NULL;
-    if (zone_text && !dump_zone)
-        return cli_blame_option("dump-timezone", error);
     const char *covers_text = cli_value(call, "covers");
     Period covers;
     if (covers_text &&

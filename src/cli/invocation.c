@@ -1,34 +1,24 @@
-/* invocation.c - what a running command can ask for. */
+/* invocation.c - the clock, site, books and policies of a running command. */
 #include "cli/invocation.h"
 
 #include <pwd.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-void invocation_free(Invocation *call)
+void cli_forget_site(Invocation *call)
 {
-    g_ptr_array_unref(call->policies);
+    g_ptr_array_set_size(call->policies, 0);
     g_clear_pointer(&call->books, books_free);
     g_clear_pointer(&call->site, site_free);
+}
+
+void invocation_free(Invocation *call)
+{
+    cli_forget_site(call);
+    g_ptr_array_unref(call->policies);
     g_ptr_array_unref(call->arguments);
     g_hash_table_unref(call->values);
     g_free(call);
-}
-
-const char *const *cli_arguments(const Invocation *call)
-{
-    return (const char *const *)call->arguments->pdata;
-}
-
-const char *cli_value(const Invocation *call, const char *option)
-{
-    return g_hash_table_lookup(call->values, option);
-}
-
-bool cli_flag(const Invocation *call, const char *option)
-{
-    return cli_value(call, option) != NULL;
 }
 
 int64_t cli_now(void)
@@ -126,60 +116,4 @@ bool cli_question(Invocation *call, Question *question, GError **error)
     question->policy = cli_policy(call, NULL, error);
     question->books = question->policy ? cli_books(call, error) : NULL;
     return question->books != NULL;
-}
-
-Format cli_format(const Invocation *call)
-{
-    return call->format;
-}
-
-Unit cli_unit(const Invocation *call)
-{
-    return call->unit;
-}
-
-void cli_print_table(const Invocation *call, const Table *table)
-{
-    if (call->books) /* a pager may hold the output up for hours */
-        store_release(call->books->store);
-    g_autoptr(GString) out = g_string_new(NULL);
-    render_table(table, call->format, call->unit, out);
-    fwrite(out->str, 1, out->len, stdout);
-}
-
-/* Messages quote users' text, which must not steer the terminal. */
-G_GNUC_PRINTF(2, 0) static void print_lines(FILE *stream, const char *format, va_list arguments)
-{
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_autofree char *printable = text_printable(*line);
-        fprintf(stream, "%s%s", line == lines ? "" : "\n", printable);
-    }
-    fputc('\n', stream);
-}
-
-void cli_say(const Invocation *call, const char *format, ...)
-{
-    if (call->format != FORMAT_TABLE)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    print_lines(stdout, format, arguments);
-    va_end(arguments);
-}
-
-void cli_warn(const char *format, ...)
-{
-    fflush(stdout);
-    fputs("fairbill: ", stderr);
-    va_list arguments;
-    va_start(arguments, format);
-    print_lines(stderr, format, arguments);
-    va_end(arguments);
-}
-
-bool cli_on_terminal(void)
-{
-    return isatty(STDERR_FILENO);
 }

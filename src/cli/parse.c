@@ -72,23 +72,14 @@ static bool take_option(Invocation *call, const Option *options, char ***words, 
     return true;
 }
 
-bool cli_choice(const Invocation *call, const char *option, const char *const *choices,
-                unsigned *choice, GError **error)
+static bool refuse_argument(const Command *command, const char *word, GError **error)
 {
-    const char *value = cli_value(call, option);
-    for (*choice = 0; choices[*choice]; ++*choice)
-        if (!value || g_ascii_strcasecmp(value, choices[*choice]) == 0)
-            return true;
-    g_autofree char *list = g_strjoinv(", ", (char **)choices);
-    return fail_as(error, ERROR_USAGE, "--%s takes one of %s, not '%s'", option, list, value);
-}
-
-bool cli_blame_option(const char *option, GError **error)
-{
-    g_prefix_error(error, "--%s: ", option);
-    if (error)
-        (*error)->code = ERROR_USAGE;
-    return false;
+    Period period;
+    if ((command->traits & TAKES_PERIOD) && period_parse(word, DAY_LATEST, &period, NULL))
+        return fail_as(error, ERROR_USAGE, "%s does not expect '%s'; did you mean '--period %s'?",
+                       command->name, word, word);
+    return fail_as(error, ERROR_USAGE, "%s does not expect '%s'; see 'fairbill %s --help'",
+                   command->name, word, command->name);
 }
 
 static bool check_words(Invocation *call, GError **error)
@@ -99,8 +90,7 @@ static bool check_words(Invocation *call, GError **error)
         return fail_as(error, ERROR_USAGE, "%s needs %s; see 'fairbill %s --help'", command->name,
                        command->arguments, command->name);
     if (count > command->most_arguments)
-        return fail_as(error, ERROR_USAGE, "%s does not expect '%s'; see 'fairbill %s --help'",
-                       command->name, cli_arguments(call)[command->most_arguments], command->name);
+        return refuse_argument(command, cli_arguments(call)[command->most_arguments], error);
 
     const char *const formats[] = {"table", "csv", "json", command->extra_format, NULL};
     const char *const units[] = {"hours", "seconds", NULL};

@@ -21,7 +21,6 @@ static bool parse_parts(const char *text, unsigned *parts, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(text, ",", -1);
     *parts = 0;
-
     for (char **name = names; *name; name++)
         if (!add_part(g_strstrip(*name), parts, error))
             return false;

@@ -19,14 +19,10 @@ bool cli_weighing(Invocation *call, Weighing *weighing, GError **error)
 
 const Model *cli_model(const Weighing *weighing, const char *id, GError **error)
 {
-    const Catalogue *catalogue = weighing->settings->catalogue;
-    g_autofree char *type = g_ascii_strdown(id, -1);
-    const Model *by_id = catalogue_model(catalogue, id, NULL);
-    const Model *model = by_id ? by_id : pricing_gpu_model(weighing->settings, type);
-    if (model)
-        return model;
     g_autoptr(GError) cause = NULL;
-    catalogue_model(catalogue, id, &cause);
-    error_set(error, ERROR_USAGE, "%s", cause->message);
-    return NULL;
+    g_autofree char *type = g_ascii_strdown(id, -1);
+    const Model *model = catalogue_model(weighing->settings->catalogue, id, &cause);
+    if (!model && !(model = pricing_gpu_model(weighing->settings, type)))
+        error_set(error, ERROR_USAGE, "%s", cause->message);
+    return model;
 }
