@@ -2,6 +2,8 @@
 #include "fairbill/base/program.h"
 #include "support/support.h"
 
+#include <unistd.h>
+
 #define SHELL(script) ((const char *const[]){"/bin/sh", "-c", script, NULL})
 
 typedef struct {
@@ -33,8 +35,7 @@ static void test_input_environment_and_output(G_GNUC_UNUSED void **state)
     g_auto(GStrv) environment = g_environ_setenv(NULL, "WORD", "$(x)", true);
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
     Program program = {SHELL("read line; printf '%s' \"$line $WORD $HOME.\"; echo noise >&2"),
-                       environment, write_file(scratch_folder(), "in", "read\n"), out,
-                       .timeout_seconds = 60};
+                       environment, text_of("read\n"), out, .timeout_seconds = 60};
     assert_ok(program_run(&program, &error), &error);
     assert_int_equal(g_output_stream_write(out, "", 1, NULL, NULL), 1);
     assert_string_equal(g_memory_output_stream_get_data(G_MEMORY_OUTPUT_STREAM(out)),
@@ -57,6 +58,15 @@ static void test_a_child_left_behind_is_not_waited_for(G_GNUC_UNUSED void **stat
     assert_ok(program_run(&program, &error), &error);
 }
 
+static void test_no_descriptor_is_passed_on(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GError) error = NULL;
+    assert_int_equal(dup2(STDERR_FILENO, 77), 77);
+    Program program = {SHELL("test -e /dev/fd/2 && test ! -e /dev/fd/77"), .timeout_seconds = 60};
+    assert_ok(program_run(&program, &error), &error);
+    close(77);
+}
+
 static void test_no_such_program(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GError) error = NULL;
@@ -70,6 +80,7 @@ int main(void)
         cmocka_unit_test(test_input_environment_and_output),
         cmocka_unit_test(test_output_that_cannot_be_kept),
         cmocka_unit_test(test_a_child_left_behind_is_not_waited_for),
+        cmocka_unit_test(test_no_descriptor_is_passed_on),
         cmocka_unit_test(test_no_such_program),
     };
     return run_cases(failures, test_failure) + cmocka_run_group_tests(tests, NULL, NULL);

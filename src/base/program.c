@@ -1,6 +1,7 @@
 /* program.c - running another program, with no shell and for a limited time. */
 #include "fairbill/base/program.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -15,15 +16,45 @@ int spool_open(GError **error)
     return descriptor;
 }
 
+/* Returns a descriptor at the start of the text, or -1. */
+static int spool_holding(Text text, GError **error)
+{
+    int descriptor = spool_open(error);
+    if (descriptor < 0)
+        return -1;
+    for (size_t done = 0; done < text.length;) {
+        ssize_t count = pwrite(descriptor, text.data + done, text.length - done, (off_t)done);
+        if (count < 0) {
+            error_set(error, ERROR_FAILED, "could not be given its input: cannot write in %s: %s",
+                      g_get_tmp_dir(), g_strerror(errno));
+            close(descriptor);
+            return -1;
+        }
+        done += (size_t)count;
+    }
+    return descriptor;
+}
+
+/* GLib forks to close the child's descriptors, which is slow in a large process. Where they all
+ * close themselves, it can use posix_spawn. */
+static GSubprocessFlags flags_to_spare_a_fork(void)
+{
+    bool self_closing = close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC) == 0;
+    return self_closing ? G_SUBPROCESS_FLAGS_INHERIT_FDS : G_SUBPROCESS_FLAGS_NONE;
+}
+
 /* Standard error is a file: a pipe would be held open by any child that the program leaves. */
 static GSubprocess *start(const Program *program, int complaint, GError **error)
 {
+    int input = spool_holding(program->input, error);
+    if (input < 0)
+        return NULL;
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-        program->out ? G_SUBPROCESS_FLAGS_STDOUT_PIPE : G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
+        flags_to_spare_a_fork() |
+        (program->out ? G_SUBPROCESS_FLAGS_STDOUT_PIPE : G_SUBPROCESS_FLAGS_STDOUT_SILENCE));
     if (program->environment)
         g_subprocess_launcher_set_environ(launcher, program->environment);
-    if (program->input)
-        g_subprocess_launcher_set_stdin_file_path(launcher, program->input);
+    g_subprocess_launcher_take_stdin_fd(launcher, input);
     g_subprocess_launcher_take_stderr_fd(launcher, fcntl(complaint, F_DUPFD_CLOEXEC, 0));
     g_autoptr(GError) cause = NULL;
     GSubprocess *process = g_subprocess_launcher_spawnv(launcher, program->argv, &cause);

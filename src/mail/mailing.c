@@ -20,7 +20,6 @@ static const Column list_columns[] = {
 typedef struct {
     Books *books;
     const MailOrder *order;
-    const char *spool; /* where a message lies while sendmail reads it */
     Mailing *mailing;
 } Round;
 
@@ -36,8 +35,8 @@ static void list_letter(Round *round, const Letter *letter, const char *address,
         table_add_text(round->mailing->list, cells[i]);
 }
 
-static bool write_message(const Round *round, const Letter *letter, const char *address,
-                          const char *path, GError **error)
+static GBytes *compose(const Round *round, const Letter *letter, const char *address,
+                       GError **error)
 {
     const Site *site = round->books->site;
     DateText period = period_name(round->order->period);
@@ -52,8 +51,7 @@ static bool write_message(const Round *round, const Letter *letter, const char *
         .files = letter->files,
         .file_tag = period.text,
     };
-    g_autoptr(GBytes) bytes = message_compose(&message, error);
-    return bytes && file_write(path, text_of_bytes(bytes), error);
+    return message_compose(&message, error);
 }
 
 static bool draft(Round *round, const Letter *letter, const char *address, GError **error)
@@ -64,18 +62,20 @@ static bool draft(Round *round, const Letter *letter, const char *address, GErro
     g_autofree char *path = g_strdup_printf("%s/%s.eml", round->order->drafts, safe);
     round->mailing->drafted++;
     list_letter(round, letter, address, "to send");
-    return write_message(round, letter, address, path, error);
+    g_autoptr(GBytes) message = compose(round, letter, address, error);
+    return message && g_file_set_contents_full(path, g_bytes_get_data(message, NULL),
+                                               (gssize)g_bytes_get_size(message),
+                                               G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
 static bool post(Round *round, const Letter *letter, const Delivery *delivery, GError **error)
 {
-    g_autofree char *path = g_build_filename(round->spool, "message.eml", NULL);
-    remove(path);
-    if (!write_message(round, letter, delivery->address, path, error))
+    g_autoptr(GBytes) message = compose(round, letter, delivery->address, error);
+    if (!message)
         return false;
     g_autoptr(GError) refusal = NULL;
     if (!sendmail_deliver(round->order->sendmail, round->books->site->mail.from, delivery->address,
-                          path, &refusal)) {
+                          text_of_bytes(message), &refusal)) {
         g_ptr_array_add(round->mailing->failures,
                         g_strdup_printf("%s: %s", delivery->address, refusal->message));
         list_letter(round, letter, delivery->address, "failed");
@@ -145,15 +145,14 @@ static bool prepare(Books *books, const MailOrder *order, GError **error)
 Mailing *mail_reports(Books *books, const MailOrder *order, GError **error)
 {
     g_autoptr(GPtrArray) letters = letters_write(books->site, order, error);
-    g_autoptr(Scratch) spool = letters ? scratch_new(error) : NULL;
-    if (!spool || !prepare(books, order, error))
+    if (!letters || !prepare(books, order, error))
         return NULL;
     g_autoptr(Mailing) mailing = g_new(Mailing, 1);
     *mailing = (Mailing){
         .list = table_new(list_columns, G_N_ELEMENTS(list_columns)),
         .failures = g_ptr_array_new_with_free_func(g_free),
     };
-    Round round = {books, order, spool, mailing};
+    Round round = {books, order, mailing};
     for (unsigned i = 0; i < letters->len; i++)
         if (!send_letter(&round, letters->pdata[i], error))
             return NULL;

@@ -5,13 +5,12 @@
 
 enum { PATIENCE_SECONDS = 300 };
 
-bool sendmail_deliver(const char *program, const char *from, const char *to,
-                      const char *message_path, GError **error)
+bool sendmail_deliver(const char *program, const char *from, const char *to, Text message,
+                      GError **error)
 {
     const char *plain[] = {program, "-i", "--", to, NULL};
     const char *with_sender[] = {program, "-i", "-f", from, "--", to, NULL};
-    Program sendmail = {.argv = from ? with_sender : plain,
-                        .input = message_path,
-                        .timeout_seconds = PATIENCE_SECONDS};
+    Program sendmail = {
+        .argv = from ? with_sender : plain, .input = message, .timeout_seconds = PATIENCE_SECONDS};
     return program_run(&sendmail, error);
 }

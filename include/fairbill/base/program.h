@@ -2,13 +2,14 @@
 #pragma once
 
 #include "fairbill/base/error.h"
+#include "fairbill/base/text.h"
 
 #include <gio/gio.h>
 
 typedef struct {
     const char *const *argv; /* the first is its path */
     char **environment;      /* NULL for our own */
-    const char *input;       /* a file for its standard input, or NULL */
+    Text input;              /* its standard input: a whole file before it starts */
     GOutputStream *out;      /* for its standard output; NULL to discard that */
     int timeout_seconds;
     const char *timeout_advice; /* may be NULL */
