@@ -30,6 +30,16 @@ static const FormatCase cases[] = {
      "c\",\"billing_seconds\":1.5,\"used_percent\":null,\"net\":-0.05}\n]\n"},
 };
 
+static const char *rendered(const Table *table, Format format, Unit unit)
+{
+    char *text;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    render_table(table, format, unit, stream);
+    assert_int_equal(fclose(stream), 0);
+    return keep(text);
+}
+
 static void renders(void **state)
 {
     static const Column columns[] = {
@@ -50,9 +60,7 @@ static void renders(void **state)
     table_add_total(table, "Total");
 
     const FormatCase *row = *state;
-    g_autoptr(GString) out = g_string_new(NULL);
-    render_table(table, row->format, row->unit, out);
-    assert_string_equal(out->str, row->text);
+    assert_string_equal(rendered(table, row->format, row->unit), row->text);
 }
 
 /* With a lab's name of so many letters. */
@@ -67,9 +75,7 @@ static const char *wide_table(int letters)
     table_add_text(table, keep(g_strnfill(letters, 'x')));
     table_add_text(table, "F-1");
     table_add_time(table, 0);
-    GString *out = g_string_new(NULL);
-    render_table(table, FORMAT_TABLE, UNIT_HOURS, out);
-    return keep(g_string_free(out, false));
+    return rendered(table, FORMAT_TABLE, UNIT_HOURS);
 }
 
 static void a_wide_table_tightens_to_100_columns(void **state G_GNUC_UNUSED)
@@ -81,8 +87,31 @@ static void a_wide_table_tightens_to_100_columns(void **state G_GNUC_UNUSED)
     assert_contains(wide_table(92), "x       0\n");
 }
 
+static void add_power_of_100(Table *table, size_t row, const void *labels)
+{
+    table_add_text(table, ((const char *const *)labels)[row]);
+    table_add_count(table, (int64_t)pow(100, (double)row));
+}
+
+static void rows_can_be_made_as_they_are_read(void **state G_GNUC_UNUSED)
+{
+    static const Column columns[] = {{"lab", "Lab", .type = COLUMN_TEXT},
+                                     {"n", "N", .type = COLUMN_COUNT}};
+    g_autoptr(Table) table = table_new(columns, G_N_ELEMENTS(columns));
+    table_make_rows_with(
+        table, (RowMaker){2, add_power_of_100, (const char *[]){"a", "longest", "All"}, NULL});
+    assert_string_equal(rendered(table, FORMAT_CSV, UNIT_HOURS), "lab,n\na,1\nlongest,100\n");
+    assert_string_equal(rendered(table, FORMAT_TABLE, UNIT_HOURS), "Lab           N\n"
+                                                                   "-------  ------\n"
+                                                                   "a             1\n"
+                                                                   "longest     100\n"
+                                                                   "-------  ------\n"
+                                                                   "All      10,000\n");
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_wide_table_tightens_to_100_columns)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_wide_table_tightens_to_100_columns),
+                                       cmocka_unit_test(rows_can_be_made_as_they_are_read)};
     return run_cases(cases, renders) + cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -188,7 +188,7 @@ static int by_labels(const void *left, const void *right)
 Totals *books_totals_pair(Books *books, Period period, Policy *policy, Policy *other,
                           const Grouping *grouping, GError **error)
 {
-    g_autoptr(Totals) totals = g_new(Totals, 1);
+    g_autoptr(Totals) totals = g_rc_box_new(Totals);
     *totals = (Totals){.grouping = *grouping, .strings = g_string_chunk_new(4096)};
     g_autoptr(Pricer) pricer = pricer_new(books, policy);
     g_autoptr(Pricer) other_pricer = other ? pricer_new(books, other) : NULL;
@@ -202,12 +202,12 @@ Totals *books_totals_pair(Books *books, Period period, Policy *policy, Policy *o
 
     bool priced = pricer_each_day(pricer, period, tally_use, &tally, error) &&
                   (!other || pricer_check(other_pricer, error));
+    g_free(tally.buckets);
     g_array_sort(tally.rows, by_labels);
     totals->count = tally.rows->len;
     totals->rows = (void *)g_array_free(tally.rows, false);
     for (size_t i = 0; i < grouping->count; i++)
         g_array_unref(tally.labels[i]);
-    g_free(tally.buckets);
     return priced ? g_steal_pointer(&totals) : NULL;
 }
 
@@ -217,11 +217,20 @@ Totals *books_totals(Books *books, Period period, Policy *policy, const Grouping
     return books_totals_pair(books, period, policy, NULL, grouping, error);
 }
 
-void totals_free(Totals *totals)
+Totals *totals_hold(Totals *totals)
 {
-    if (!totals)
-        return;
+    return g_rc_box_acquire(totals);
+}
+
+static void totals_clear(void *data)
+{
+    Totals *totals = data;
     g_free(totals->rows);
     g_string_chunk_free(totals->strings);
-    g_free(totals);
+}
+
+void totals_free(Totals *totals)
+{
+    if (totals)
+        g_rc_box_release_full(totals, totals_clear);
 }

@@ -18,9 +18,7 @@ void cli_print_table(const Invocation *call, const Table *table)
 {
     if (call->books) /* a pager may hold the output up for hours */
         store_release(call->books->store);
-    g_autoptr(GString) out = g_string_new(NULL);
-    render_table(table, call->format, call->unit, out);
-    fwrite(out->str, 1, out->len, stdout);
+    render_table(table, call->format, call->unit, stdout);
 }
 
 /* Messages quote users' text, which must not steer the terminal. */

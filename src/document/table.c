@@ -10,8 +10,10 @@ enum { MACHINE_DECIMALS = 6 };
 struct Table {
     GArray *columns;
     GArray *cells;
-    GStringChunk *strings;
+    GStringChunk *headings, *strings;
     bool has_total;
+    RowMaker maker;
+    size_t made_row; /* the one that `cells` holds, if there is a maker */
 };
 
 Table *table_new(const Column *columns, size_t count)
@@ -20,6 +22,7 @@ Table *table_new(const Column *columns, size_t count)
     *table = (Table){
         .columns = g_array_new(false, false, sizeof(Column)),
         .cells = g_array_new(false, false, sizeof(Cell)),
+        .headings = g_string_chunk_new(256),
         .strings = g_string_chunk_new(1024),
     };
     for (size_t i = 0; i < count; i++)
@@ -30,8 +33,8 @@ Table *table_new(const Column *columns, size_t count)
 void table_add_column(Table *table, Column column)
 {
     g_assert(table->cells->len == 0);
-    column.name = g_string_chunk_insert(table->strings, column.name ? column.name : "");
-    column.title = g_string_chunk_insert(table->strings, column.title ? column.title : "");
+    column.name = g_string_chunk_insert(table->headings, column.name ? column.name : "");
+    column.title = g_string_chunk_insert(table->headings, column.title ? column.title : "");
     g_array_append_val(table->columns, column);
 }
 
@@ -41,7 +44,10 @@ void table_free(Table *table)
         return;
     g_array_unref(table->columns);
     g_array_unref(table->cells);
+    g_string_chunk_free(table->headings);
     g_string_chunk_free(table->strings);
+    if (table->maker.release)
+        table->maker.release((void *)table->maker.context);
     g_free(table);
 }
 
@@ -148,6 +154,13 @@ void table_add_total(Table *table, const char *label)
     }
 }
 
+void table_make_rows_with(Table *table, RowMaker maker)
+{
+    g_assert(table->cells->len == 0);
+    table->maker = maker;
+    table->has_total = true;
+}
+
 size_t table_column_count(const Table *table)
 {
     return table->columns->len;
@@ -160,6 +173,8 @@ const Column *table_column(const Table *table, size_t column)
 
 size_t table_row_count(const Table *table)
 {
+    if (table->maker.add_row)
+        return table->maker.count;
     g_assert(table->cells->len % table->columns->len == 0);
     return table->cells->len / table->columns->len - table->has_total;
 }
@@ -169,9 +184,20 @@ bool table_has_total(const Table *table)
     return table->has_total;
 }
 
+static void make_row(Table *table, size_t row)
+{
+    g_array_set_size(table->cells, 0);
+    g_string_chunk_clear(table->strings);
+    table->maker.add_row(table, row, table->maker.context);
+    table->made_row = row;
+}
+
 const Cell *table_cell(const Table *table, size_t row, size_t column)
 {
-    return &g_array_index(table->cells, Cell, row * table->columns->len + column);
+    if (table->maker.add_row && (row != table->made_row || table->cells->len == 0))
+        make_row((Table *)table, row);
+    return &g_array_index(table->cells, Cell,
+                          (row - table->made_row) * table->columns->len + column);
 }
 
 static void spell_with_unit(const char *words, char joint, const Column *column, Unit unit,

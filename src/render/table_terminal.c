@@ -26,7 +26,8 @@ typedef struct {
     Unit unit;
     Slot *slots;
     size_t count, gap, title_lines;
-    GString *word, *out;
+    GString *word, *line;
+    FILE *stream;
 } Grid;
 
 static const char *spell_cell(const Grid *grid, size_t row, size_t column)
@@ -76,45 +77,43 @@ static void lay_out(Grid *grid, size_t rows)
         Slot *slot = &grid->slots[i];
         ColumnType type = table_column(grid->table, i)->type;
         slot->is_left_aligned = type == COLUMN_TEXT || type == COLUMN_DATE;
-        for (size_t row = 0; row < rows; row++) {
-            size_t width = text_width(spell_cell(grid, row, i));
-            slot->cells_width = MAX(slot->cells_width, width);
-        }
     }
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < grid->count; i++) {
+            size_t width = text_width(spell_cell(grid, row, i));
+            grid->slots[i].cells_width = MAX(grid->slots[i].cells_width, width);
+        }
     for (size_t i = 0; i < G_N_ELEMENTS(squeezes); i++)
         if (fits_when(grid, &squeezes[i]))
             return;
-}
-
-static void append_repeated(GString *out, char letter, size_t count)
-{
-    g_string_set_size(out, out->len + count);
-    memset(out->str + out->len - count, letter, count);
 }
 
 static void put(const Grid *grid, const Slot *slot, const char *text, char filler)
 {
     if (slot->width == 0)
         return;
-    size_t room = slot->width - text_width(text);
-    append_repeated(grid->out, filler, slot->is_left_aligned ? 0 : room);
-    g_string_append(grid->out, text);
-    append_repeated(grid->out, filler, slot->is_left_aligned ? room : 0);
-    append_repeated(grid->out, ' ', grid->gap);
+    size_t room = slot->width - text_width(text), length = strlen(text), start = grid->line->len;
+    char *cell = g_string_set_size(grid->line, start + room + length + grid->gap)->str + start;
+    memset(cell, filler, room + length);
+    memcpy(cell + (slot->is_left_aligned ? 0 : room), text, length);
+    memset(cell + room + length, ' ', grid->gap);
 }
 
-static void end_line(GString *out)
+static void end_line(const Grid *grid)
 {
-    while (out->len > 0 && out->str[out->len - 1] == ' ')
-        g_string_truncate(out, out->len - 1);
-    g_string_append_c(out, '\n');
+    size_t length = grid->line->len;
+    while (length > 0 && grid->line->str[length - 1] == ' ')
+        length--;
+    fwrite(grid->line->str, 1, length, grid->stream);
+    putc('\n', grid->stream);
+    g_string_truncate(grid->line, 0);
 }
 
 static void write_rule(const Grid *grid)
 {
     for (size_t i = 0; i < grid->count; i++)
         put(grid, &grid->slots[i], "", '-');
-    end_line(grid->out);
+    end_line(grid);
 }
 
 /* Each title ends on the last line. */
@@ -125,17 +124,18 @@ static void write_titles(const Grid *grid)
             size_t lines = slot->title_lines;
             put(grid, slot, left <= lines ? slot->title[lines - left] : "", ' ');
         }
-        end_line(grid->out);
+        end_line(grid);
     }
 }
 
-void table_write_terminal(const Table *table, Unit unit, GString *out)
+void table_write_terminal(const Table *table, Unit unit, FILE *stream)
 {
     size_t count = table_column_count(table);
     size_t rows = table_row_count(table) + table_has_total(table);
     g_autofree Slot *slots = g_new0(Slot, count);
     g_autoptr(GString) word = g_string_new(NULL);
-    Grid grid = {table, unit, slots, count, .word = word, .out = out};
+    g_autoptr(GString) line = g_string_new(NULL);
+    Grid grid = {table, unit, slots, count, .word = word, .line = line, .stream = stream};
     lay_out(&grid, rows);
     write_titles(&grid);
     write_rule(&grid);
@@ -144,7 +144,7 @@ void table_write_terminal(const Table *table, Unit unit, GString *out)
             write_rule(&grid);
         for (size_t i = 0; i < count; i++)
             put(&grid, &slots[i], spell_cell(&grid, row, i), ' ');
-        end_line(out);
+        end_line(&grid);
     }
     for (size_t i = 0; i < count; i++)
         g_strfreev(slots[i].title);

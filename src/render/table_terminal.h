@@ -3,4 +3,6 @@
 
 #include "fairbill/document/table.h"
 
-void table_write_terminal(const Table *table, Unit unit, GString *out);
+#include <stdio.h>
+
+void table_write_terminal(const Table *table, Unit unit, FILE *stream);

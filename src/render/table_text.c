@@ -23,22 +23,32 @@ static void append_csv_text(const char *text, GString *out)
     csv_write(out->str + out->len - length, length, text, strlen(text));
 }
 
-static void write_csv(const Table *table, Unit unit, GString *out)
+static void flush_line(GString *line, FILE *stream)
+{
+    fwrite(line->str, 1, line->len, stream);
+    g_string_truncate(line, 0);
+}
+
+static void write_csv(const Table *table, Unit unit, FILE *stream)
 {
     size_t columns = table_column_count(table), rows = table_row_count(table);
+    g_autoptr(GString) line = g_string_new(NULL);
     for (size_t column = 0; column < columns; column++) {
-        column_spell_name(table_column(table, column), unit, out);
-        g_string_append_c(out, column + 1 < columns ? ',' : '\n');
+        column_spell_name(table_column(table, column), unit, line);
+        g_string_append_c(line, column + 1 < columns ? ',' : '\n');
     }
-    for (size_t row = 0; row < rows; row++)
+    flush_line(line, stream);
+    for (size_t row = 0; row < rows; row++) {
         for (size_t column = 0; column < columns; column++) {
             const Cell *cell = table_cell(table, row, column);
             if (table_column(table, column)->type == COLUMN_TEXT && !cell->blank)
-                append_csv_text(cell->text, out);
+                append_csv_text(cell->text, line);
             else
-                cell_spell_for_machines(cell, table_column(table, column), unit, out);
-            g_string_append_c(out, column + 1 < columns ? ',' : '\n');
+                cell_spell_for_machines(cell, table_column(table, column), unit, line);
+            g_string_append_c(line, column + 1 < columns ? ',' : '\n');
         }
+        flush_line(line, stream);
+    }
 }
 
 static void append_json(void *out, const char *text, size_t length)
@@ -61,12 +71,13 @@ static void write_json_member(yajl_gen json, const Cell *cell, const Column *col
 }
 
 /* An array of objects, one to a line, so that grep works on it too. */
-static void write_json(const Table *table, Unit unit, GString *out)
+static void write_json(const Table *table, Unit unit, FILE *stream)
 {
+    g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
     yajl_gen json = yajl_gen_alloc(NULL);
-    yajl_gen_config(json, yajl_gen_print_callback, append_json, out);
-    g_string_append_c(out, '[');
+    yajl_gen_config(json, yajl_gen_print_callback, append_json, line);
+    putc('[', stream);
     for (size_t row = 0; row < table_row_count(table); row++) {
         yajl_gen_reset(json, row ? ",\n" : "\n");
         yajl_gen_map_open(json);
@@ -74,24 +85,30 @@ static void write_json(const Table *table, Unit unit, GString *out)
             write_json_member(json, table_cell(table, row, column), table_column(table, column),
                               unit, word);
         yajl_gen_map_close(json);
+        flush_line(line, stream);
     }
-    g_string_append(out, "\n]\n");
+    fputs("\n]\n", stream);
     yajl_gen_free(json);
 }
 
-void render_table(const Table *table, Format format, Unit unit, GString *out)
+void render_table(const Table *table, Format format, Unit unit, FILE *stream)
 {
-    static void (*const writers[])(const Table *, Unit, GString *) = {
+    static void (*const writers[])(const Table *, Unit, FILE *) = {
         [FORMAT_TABLE] = table_write_terminal,
         [FORMAT_CSV] = write_csv,
         [FORMAT_JSON] = write_json,
     };
-    writers[format](table, unit, out);
+    writers[format](table, unit, stream);
 }
 
 GBytes *render_csv(const Table *table)
 {
-    GString *text = g_string_new(NULL);
-    render_table(table, FORMAT_CSV, UNIT_HOURS, text);
-    return g_string_free_to_bytes(text);
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (stream)
+        write_csv(table, UNIT_HOURS, stream);
+    if (!stream || ferror(stream) || fclose(stream) != 0)
+        g_error("out of memory");
+    return g_bytes_new_take(text, length);
 }

@@ -16,13 +16,13 @@ static Table *keyed_table_new(const Grouping *grouping, const Column *figures, s
     return table;
 }
 
-/* Of a row or, for NULL, of the total row, which this begins. */
-static void keyed_table_add_keys(Table *table, const Grouping *grouping, const char *const *labels)
+/* The row after the last is the total. */
+static void keyed_table_add_keys(Table *table, const Totals *totals, size_t row)
 {
-    if (!labels)
-        table_begin_total(table);
-    for (size_t i = 0; i < grouping->count; i++)
-        table_add_text(table, labels ? labels[i] : i == 0 ? "Total" : "");
+    for (size_t i = 0; i < totals->grouping.count; i++)
+        table_add_text(table, row < totals->count ? totals->rows[row].labels[i]
+                              : i == 0            ? "Total"
+                                                  : "");
 }
 
 static const Column usage_columns[] = {
@@ -33,8 +33,11 @@ static const Column usage_columns[] = {
     {"usage_percent", "Of all", .type = COLUMN_PERCENT, .decimals = 1},
 };
 
-static void add_usage(Table *table, const Usage *usage, const Usage *sum)
+static void add_usage_row(Table *table, size_t row, const void *context)
 {
+    const Totals *totals = context;
+    const Usage *sum = &totals->sum, *usage = row < totals->count ? &totals->rows[row].usage : sum;
+    keyed_table_add_keys(table, totals, row);
     table_add_count(table, usage->runs);
     table_add_time(table, usage->cpu);
     table_add_time(table, usage->gpu);
@@ -42,35 +45,38 @@ static void add_usage(Table *table, const Usage *usage, const Usage *sum)
     table_add_number(table, sum->billing ? 100 * (double)usage->billing / (double)sum->billing : 0);
 }
 
-Table *usage_table(const Totals *totals)
+Table *usage_table(Totals *totals)
 {
     Table *table = keyed_table_new(&totals->grouping, usage_columns, G_N_ELEMENTS(usage_columns));
-    for (size_t i = 0; i < totals->count; i++) {
-        keyed_table_add_keys(table, &totals->grouping, totals->rows[i].labels);
-        add_usage(table, &totals->rows[i].usage, &totals->sum);
-    }
-    keyed_table_add_keys(table, &totals->grouping, NULL);
-    add_usage(table, &totals->sum, &totals->sum);
+    table_make_rows_with(table, (RowMaker){totals->count, add_usage_row, totals_hold(totals),
+                                           (GDestroyNotify)totals_free});
     return table;
+}
+
+static unsigned shown_of(const Compared *compared)
+{
+    unsigned shown = SHOW_BILLING | SHOW_USAGE;
+    if (compared->has_shares)
+        shown |= SHOW_RATIOS | SHOW_EFFECTS;
+    return shown |
+           (compared->has_shares && compared->totals->grouping.count == 1 ? SHOW_SHARES : 0);
+}
+
+static void add_compared_row(Table *table, size_t row, const void *context)
+{
+    const Compared *compared = context;
+    const Totals *totals = compared->totals;
+    const Amount all[SIDES] = {totals->sum.billing, totals->other_billing};
+    Shift shift = row < totals->count ? compared->shifts[row] : shift_unshared(all, all);
+    keyed_table_add_keys(table, totals, row);
+    shift_table_add_cells(table, shown_of(compared), &shift);
 }
 
 Table *compared_table(const Compared *compared)
 {
-    const Totals *totals = compared->totals;
-    const Grouping *grouping = &totals->grouping;
-    unsigned shown = SHOW_BILLING | SHOW_USAGE;
-    if (compared->has_shares)
-        shown |= SHOW_RATIOS | SHOW_EFFECTS | (grouping->count == 1 ? SHOW_SHARES : 0);
-
-    Table *table = keyed_table_new(grouping, NULL, 0);
-    shift_table_add_columns(table, shown, 0);
-    for (size_t i = 0; i < totals->count; i++) {
-        keyed_table_add_keys(table, grouping, totals->rows[i].labels);
-        shift_table_add_cells(table, shown, &compared->shifts[i]);
-    }
-    const Amount all[SIDES] = {totals->sum.billing, totals->other_billing};
-    Shift total = shift_unshared(all, all);
-    keyed_table_add_keys(table, grouping, NULL);
-    shift_table_add_cells(table, shown, &total);
+    Table *table = keyed_table_new(&compared->totals->grouping, NULL, 0);
+    shift_table_add_columns(table, shown_of(compared), 0);
+    table_make_rows_with(table,
+                         (RowMaker){compared->totals->count, add_compared_row, compared, NULL});
     return table;
 }

@@ -47,5 +47,7 @@ Totals *books_totals(Books *books, Period period, Policy *policy, const Grouping
 /* Under two policies in one pass. */
 Totals *books_totals_pair(Books *books, Period period, Policy *policy, Policy *other,
                           const Grouping *grouping, GError **error);
+/* They then last until one more totals_free. */
+Totals *totals_hold(Totals *totals);
 void totals_free(Totals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_free)

@@ -60,6 +60,17 @@ void table_begin_total(Table *table);
 /* Adds a total row of the summed columns, labelled in the first. */
 void table_add_total(Table *table, const char *label);
 
+/* For a table that may be too large to hold: each row is made when it is read, and lasts until
+ * another is. `add_row` adds the cells of one of the `count` rows or, for row `count`, of the
+ * total. */
+typedef struct {
+    size_t count;
+    void (*add_row)(Table *table, size_t row, const void *context);
+    const void *context;
+    GDestroyNotify release; /* of the context, or NULL */
+} RowMaker;
+void table_make_rows_with(Table *table, RowMaker maker);
+
 size_t table_column_count(const Table *table);
 const Column *table_column(const Table *table, size_t column);
 size_t table_row_count(const Table *table); /* without the total */

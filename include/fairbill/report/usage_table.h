@@ -4,5 +4,5 @@
 #include "fairbill/books/compared_totals.h"
 #include "fairbill/document/table.h"
 
-Table *usage_table(const Totals *totals);
-Table *compared_table(const Compared *compared);
+Table *usage_table(Totals *totals);
+Table *compared_table(const Compared *compared); /* which must outlive it */
