@@ -7,8 +7,8 @@
 
 static Catalogue *try_load(const char *own_rows, GError **error)
 {
-    return catalogue_load(own_rows ? write_file(scratch_folder(), "hardware.csv", own_rows) : NULL,
-                          error);
+    return catalogue_load(
+        NULL, own_rows ? write_file(scratch_folder(), "hardware.csv", own_rows) : NULL, error);
 }
 
 static Catalogue *load(const char *own_rows)
@@ -144,7 +144,7 @@ static void test_type(void **state)
     const Type *row = *state;
     g_autoptr(Catalogue) catalogue = load(NULL);
     const Model *wanted = row->likeliest ? model_of(catalogue, row->likeliest) : NULL;
-    assert_ptr_equal(catalogue_guess_gpu(catalogue, row->type, NULL), wanted);
+    assert_ptr_equal(catalogue_guess_gpu(catalogue, row->type), wanted);
     assert_ptr_equal(catalogue_known_gpu(catalogue, row->type), row->certain ? wanted : NULL);
 }
 

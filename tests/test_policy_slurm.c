@@ -80,9 +80,8 @@ static void truncated_rates_are_slurms(void **state)
     for (unsigned i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         PlacedRun placed = place_run(site, row->run);
-        g_autoptr(GError) error = NULL;
-        const Tariff *tariff = policy_tariff(policy, &placed.venue, placed.day, &error);
-        assert_ok(tariff, &error);
+        const Tariff *tariff = policy_tariff(policy, &placed.venue, placed.day, NULL);
+        assert_non_null(tariff);
         Rate rate = tariff_rate(tariff, &placed.size);
         if (rate != placed.size.billing * MILLION)
             g_string_append_printf(differing, "%s ", *row->job ? row->job : row->run.tres);

@@ -63,6 +63,26 @@ static void untracked_gpus_are_not_to_be_declared_in_the_copy(void **state G_GNU
     assert_contains(usage(site, "2026-10").err, "not to the site's copy");
 }
 
+static void both_sides_of_a_comparison_watch_for_untracked_gpus(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) runs = g_string_new(NULL);
+    for (int job = 1; job <= 50; job++)
+        g_string_append_printf(runs, "%d" RUN("gpu", "g1", ""), job);
+    const char *site = site_with(CONF, runs->str);
+    const char *const policies[] = {"recorded", "fp64"};
+    for (int old = 0; old < 2; old++)
+        assert_contains(try_fairbill("compare", policies[old], policies[1 - old], "--site", site,
+                                     "--period=2026-10", "--by=partition")
+                            .err,
+                        "50.0 run hours: runs on GPU nodes from before any run shows a GPU");
+}
+
+static void a_cause_is_never_taken_for_its_remedy(void **state G_GNUC_UNUSED)
+{
+    const char *site = site_with(CONF, RUN("a; b", "c1", ""));
+    assert_contains(usage(site, "2026-10").err, "partition 'a; b' is not in");
+}
+
 static void a_remedy_is_given_once(void **state G_GNUC_UNUSED)
 {
     const char *site = site_with(
@@ -162,6 +182,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(untracked_gpus_are_not_to_be_declared_in_the_copy),
+        cmocka_unit_test(both_sides_of_a_comparison_watch_for_untracked_gpus),
+        cmocka_unit_test(a_cause_is_never_taken_for_its_remedy),
         cmocka_unit_test(a_remedy_is_given_once),
         cmocka_unit_test(a_mistyped_lab_in_the_shares_is_refused),
         cmocka_unit_test(too_many_very_long_runs_are_refused),

@@ -21,8 +21,7 @@ typedef struct {
 
 typedef struct {
     BridgeWork *work;
-    Pricer *pricer;
-    Pricer *deployed; /* NULL where the site has no slurm.conf */
+    Pricer *pricer, *deployed;
     GHashTable *clusters;
     GHashTable *earlier_runs;
     GArray *labs;   /* by LabId, of LabWork * */
@@ -77,7 +76,7 @@ static LabWork *lab_of(Walk *walk, LabId id)
 static Rate deployed_rate(const Walk *walk, const StoredRun *run)
 {
     Charge charge;
-    return walk->deployed && pricer_charge(walk->deployed, &run->holding, (Held){0, 0}, &charge)
+    return pricer_charge(walk->deployed, &run->holding, (Held){0, 0}, &charge)
                ? charge.rate
                : run->holding.size.billing * MILLION;
 }
@@ -209,8 +208,11 @@ static bool add_runaway(const StoredRun *run, void *context, G_GNUC_UNUSED GErro
     return true;
 }
 
-static bool walk_runs(BridgeWork *work, Pricer *pricer, Pricer *deployed, GError **error)
+bool bridge_add_runs(BridgeWork *work, Policy *policy, GError **error)
 {
+    g_autoptr(Policy) as_deployed = policy_open_deployed(&work->books->site->pricing);
+    g_autoptr(Pricer) deployed = pricer_new(work->books, as_deployed);
+    g_autoptr(Pricer) pricer = pricer_new(work->books, policy);
     g_autoptr(GHashTable) clusters = g_hash_table_new(g_str_hash, g_str_equal);
     const GArray *rows = work->bridge->sreport->rows;
     for (unsigned i = 0; i < rows->len; i++)
@@ -225,21 +227,4 @@ static bool walk_runs(BridgeWork *work, Pricer *pricer, Pricer *deployed, GError
     return store_each_run(store, work->bridge->from - LOOK_BACK, work->bridge->to, add_run, &walk,
                           error) &&
            store_each_runaway(store, add_runaway, &walk, error);
-}
-
-static bool walk_with_deployed(BridgeWork *work, Pricer *pricer, GError **error)
-{
-    g_autoptr(Policy) policy = policy_open_deployed(&work->books->site->pricing, error);
-    if (!policy)
-        return false;
-    g_autoptr(Pricer) deployed = pricer_new(work->books, policy);
-    return walk_runs(work, pricer, deployed, error);
-}
-
-bool bridge_add_runs(BridgeWork *work, Policy *policy, GError **error)
-{
-    g_autoptr(Pricer) pricer = pricer_new(work->books, policy);
-    if (work->books->site->pricing.confs->len == 0)
-        return walk_runs(work, pricer, NULL, error);
-    return walk_with_deployed(work, pricer, error);
 }

@@ -23,16 +23,13 @@ void gpu_watch_see(GpuWatch *watch, const DailyUse *use, const Charge *charge)
     }
 }
 
-bool gpu_watch_untracked(GpuWatch *watch, Books *books, Amount *seconds, GError **error)
+bool gpu_watch_end(GpuWatch *watch, Books *books, Amount *seconds, GError **error)
 {
     end_day(watch);
-    *seconds = 0;
-    if (watch->runs < LEAST_RUNS)
-        return true;
-    bool tracked = false;
-    if (!store_has_gpus_before(books->store, zone_day_start(books->site->zone, watch->day),
-                               &tracked, error))
-        return false;
+    int64_t midnight = zone_day_start(books->site->zone, watch->day);
+    bool tracked = watch->runs < LEAST_RUNS;
+    bool ok = tracked || store_has_gpus_before(books->store, midnight, &tracked, error);
     *seconds = tracked ? 0 : watch->seconds;
-    return true;
+    *watch = (GpuWatch){0};
+    return ok;
 }

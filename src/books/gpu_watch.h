@@ -16,5 +16,6 @@ typedef struct {
 /* In order of day, until `gpu_seen`. */
 void gpu_watch_see(GpuWatch *watch, const DailyUse *use, const Charge *charge);
 
-/* After the last: the time of those runs, or 0 where they are few or an earlier run had a GPU. */
-bool gpu_watch_untracked(GpuWatch *watch, Books *books, Amount *seconds, GError **error);
+/* After the last: the time of those runs, or 0 where they are few or an earlier run had a GPU.
+ * The watch then starts afresh. */
+bool gpu_watch_end(GpuWatch *watch, Books *books, Amount *seconds, GError **error);

@@ -2,16 +2,9 @@
 #include "fairbill/books/pricer.h"
 
 #include "books/gpu_watch.h"
+#include "books/unpriced.h"
 #include "fairbill/base/slots.h"
 #include "fairbill/slurm/tres.h"
-
-enum { MOST_CAUSES_NAMED = 12 };
-
-/* One reason why usage cannot be priced, with all the time that it holds up. */
-typedef struct {
-    char *cause;
-    Amount seconds;
-} Unpriced;
 
 typedef struct {
     Pricing pricing; /* first, so that a Pricing leads back here */
@@ -27,7 +20,8 @@ struct Pricer {
     GArray *by_era; /* of GArray *: by VenueId, of Entry * */
     GArray *by_day; /* the same arrays by start day, which spares a search for its era */
     GPtrArray *entries;
-    GHashTable *unpriced; /* cause -> Unpriced */
+    GHashTable *unpriced;
+    GpuWatch gpus; /* since the last check */
 };
 
 Pricer *pricer_new(Books *books, Policy *policy)
@@ -39,7 +33,7 @@ Pricer *pricer_new(Books *books, Policy *policy)
         .by_era = slots_new(sizeof(GArray *)),
         .by_day = slots_new(sizeof(GArray *)),
         .entries = g_ptr_array_new_with_free_func(g_free),
-        .unpriced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .unpriced = unpriced_new(),
     };
     return pricer;
 }
@@ -65,32 +59,26 @@ static GArray *entries_of_era(Pricer *pricer, Day start_day)
     return *entries;
 }
 
-static Unpriced *unpriced_for(Pricer *pricer, const char *cause)
+static void hold_up(Pricer *pricer, const char *cause, const char *remedy, Amount seconds)
 {
-    Unpriced *unpriced = g_hash_table_lookup(pricer->unpriced, cause);
-    if (!unpriced) {
-        unpriced = g_new(Unpriced, 1);
-        *unpriced = (Unpriced){.cause = g_strdup(cause)};
-        g_hash_table_insert(pricer->unpriced, unpriced->cause, unpriced);
-    }
-    return unpriced;
+    unpriced_for(pricer->unpriced, (PriceRefusal){cause, remedy, false})->seconds += seconds;
 }
 
 static Entry *entry_new(Pricer *pricer, const Holding *holding)
 {
     const Venue *venue = store_venue(pricer->books->store, holding->venue);
-    g_autoptr(GError) cause = NULL;
+    PriceRefusal refusal;
     Entry *entry = g_new0(Entry, 1);
     entry->start_day = holding->start_day;
     entry->pricing = (Pricing){
         .venue = venue,
-        .tariff = policy_tariff(pricer->policy, venue, holding->start_day, &cause),
+        .tariff = policy_tariff(pricer->policy, venue, holding->start_day, &refusal),
         .hardware = policy_hardware(pricer->policy, venue, holding->start_day),
         .gpus = devices_gpu_count(venue->devices),
         .index = pricer->entries->len,
     };
-    if (cause)
-        entry->unpriced = unpriced_for(pricer, cause->message);
+    if (!entry->pricing.tariff)
+        entry->unpriced = unpriced_for(pricer->unpriced, refusal);
     g_ptr_array_add(pricer->entries, entry);
     return entry;
 }
@@ -117,9 +105,8 @@ bool pricer_charge(Pricer *pricer, const Holding *holding, Held held, Charge *ch
     int64_t billed = books_billed_seconds(pricer->books, held);
     Rate rate = tariff_rate(entry->pricing.tariff, &holding->size);
     if (G_UNLIKELY(rate == RATE_TOO_HIGH)) {
-        unpriced_for(pricer,
-                     "rates of 9,000,000,000,000 or more; check the weights and their suffixes")
-            ->seconds += amount_of(MILLION, held.seconds);
+        hold_up(pricer, "rates of 9,000,000,000,000 or more",
+                "check the weights and their suffixes", amount_of(MILLION, held.seconds));
         return false;
     }
     *charge = (Charge){
@@ -133,43 +120,46 @@ bool pricer_charge(Pricer *pricer, const Holding *holding, Held held, Charge *ch
     return true;
 }
 
-static int by_falling_time(const void *left, const void *right)
+/* How many of its runs are on their first day since `first`. */
+static int64_t runs_first_seen(const DailyUse *use, Day first)
 {
-    const Unpriced *one = left, *other = right;
-    if (one->seconds != other->seconds)
-        return one->seconds > other->seconds ? -1 : 1;
-    return strcmp(one->cause, other->cause);
+    return use->day == MAX(use->holding.start_day, first) ? use->runs : 0;
 }
 
-bool pricer_check(const Pricer *pricer, GError **error)
+bool pricer_charge_day(Pricer *pricer, const DailyUse *use, Day first, Charge *charge)
 {
-    unsigned count = g_hash_table_size(pricer->unpriced);
-    if (count == 0)
+    if (!pricer_charge(pricer, &use->holding, use->held, charge))
+        return false;
+    charge->usage.runs = runs_first_seen(use, first);
+    if (G_UNLIKELY(!pricer->gpus.gpu_seen))
+        gpu_watch_see(&pricer->gpus, use, charge);
+    return true;
+}
+
+static bool check_gpus_were_tracked(Pricer *pricer, GError **error)
+{
+    Amount seconds;
+    if (!gpu_watch_end(&pricer->gpus, pricer->books, &seconds, error))
+        return false;
+    if (seconds > 0)
+        hold_up(pricer,
+                "runs on GPU nodes from before any run shows a GPU, so Slurm seems not yet to have "
+                "tracked them",
+                "price those days as recorded, or if it did track them, ingest an earlier dump "
+                "that shows so",
+                seconds);
+    return true;
+}
+
+bool pricer_check(Pricer *pricer, GError **error)
+{
+    if (!check_gpus_were_tracked(pricer, error))
+        return false;
+    if (g_hash_table_size(pricer->unpriced) == 0)
         return true;
-    g_autoptr(GList) causes =
-        g_list_sort(g_hash_table_get_values(pricer->unpriced), by_falling_time);
-    g_autoptr(GString) list = g_string_new(NULL);
-    g_autoptr(GHashTable) remedies = g_hash_table_new(g_str_hash, g_str_equal);
-    unsigned named = 0;
-    for (GList *item = causes; item && named < MOST_CAUSES_NAMED; item = item->next, named++) {
-        const Unpriced *unpriced = item->data;
-        double hours = amount_hours(unpriced->seconds);
-        g_autoptr(GString) cause = g_string_new(unpriced->cause);
-        const char *remedy = strstr(unpriced->cause, "; ");
-        if (remedy && !g_hash_table_add(remedies, (char *)remedy))
-            g_string_append(g_string_truncate(cause, (size_t)(remedy - unpriced->cause)),
-                            " (as above)");
-        g_string_replace(cause, "; ", "\n      ", 0); /* each remedy on a line of its own */
-        g_string_append_printf(list, "\n  %s run hours: %s",
-                               number_grouped(hours, hours < 1 ? 3 : 1).text, cause->str);
-    }
-    if (named < count)
-        g_string_append_printf(list, "\n  and %u more", count - named);
-    if (strstr(list->str, "= MODEL"))
-        g_string_append(list, "\n'fairbill weights' lists the models, and hardware.csv adds more. "
-                              "A MIG slice is such as a100-3g.");
+    g_autofree char *causes = unpriced_text(pricer->unpriced);
     return fail(error, "the policy %s cannot price all of the usage:%s",
-                policy_name(pricer->policy), list->str);
+                policy_name(pricer->policy), causes);
 }
 
 bool pricer_excuses(const Pricer *pricer, const GError *cause, GError **error)
@@ -189,25 +179,11 @@ const Tariff *pricer_ordinary_tariff(Pricer *pricer, const Pricing *pricing)
     return entry->ordinary;
 }
 
-static bool check_gpus_were_tracked(Pricer *pricer, GpuWatch *watch, GError **error)
-{
-    Amount seconds;
-    if (!gpu_watch_untracked(watch, pricer->books, &seconds, error))
-        return false;
-    if (seconds > 0)
-        unpriced_for(pricer, "runs on GPU nodes from before any run shows a GPU, so Slurm seems "
-                             "not yet to have tracked them; price those days as recorded, or if it "
-                             "did track them, ingest an earlier dump that shows so")
-            ->seconds += seconds;
-    return true;
-}
-
 typedef struct {
     Pricer *pricer;
     Day first;
     PricedDayVisit visit;
     void *context;
-    GpuWatch gpus;
 } DayWalk;
 
 static bool price_days(const DailyUse *uses, size_t count, void *context,
@@ -216,12 +192,8 @@ static bool price_days(const DailyUse *uses, size_t count, void *context,
     DayWalk *walk = context;
     for (const DailyUse *use = uses; use < uses + count; use++) {
         Charge charge;
-        if (!pricer_charge(walk->pricer, &use->holding, use->held, &charge))
-            continue;
-        charge.usage.runs = runs_first_seen(use, walk->first);
-        if (G_UNLIKELY(!walk->gpus.gpu_seen))
-            gpu_watch_see(&walk->gpus, use, &charge);
-        walk->visit(use, &charge, walk->context);
+        if (pricer_charge_day(walk->pricer, use, walk->first, &charge))
+            walk->visit(use, &charge, walk->context);
     }
     return true;
 }
@@ -229,9 +201,9 @@ static bool price_days(const DailyUse *uses, size_t count, void *context,
 bool pricer_each_day(Pricer *pricer, Period period, PricedDayVisit visit, void *context,
                      GError **error)
 {
-    DayWalk walk = {pricer, period.first, visit, context, {0}};
+    DayWalk walk = {pricer, period.first, visit, context};
     return store_each_day(pricer->books->store, period, price_days, &walk, error) &&
-           check_gpus_were_tracked(pricer, &walk.gpus, error) && pricer_check(pricer, error);
+           pricer_check(pricer, error);
 }
 
 typedef struct {

@@ -169,7 +169,7 @@ static void tally_use(const DailyUse *use, const Charge *charge, void *context)
         row->usage.runs += use->runs;
 
     Charge other;
-    if (tally->other && pricer_charge(tally->other, &use->holding, use->held, &other)) {
+    if (tally->other && pricer_charge_day(tally->other, use, tally->period.first, &other)) {
         row->other_billing += other.usage.billing;
         tally->totals->other_billing += other.usage.billing;
     }

@@ -202,14 +202,8 @@ static Catalogue *catalogue_new(void)
     return catalogue;
 }
 
-Catalogue *catalogue_load(const char *site_file, GError **error)
+Catalogue *catalogue_load(const char *base_file, const char *site_file, GError **error)
 {
-    return catalogue_load_over(NULL, site_file, error);
-}
-
-Catalogue *catalogue_load_over(const char *base_file, const char *site_file, GError **error)
-{
-
     g_autoptr(Catalogue) catalogue = catalogue_new();
     g_autoptr(Sheet) base = base_file
                                 ? sheet_read(base_file, columns, G_N_ELEMENTS(columns), error)

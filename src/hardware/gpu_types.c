@@ -77,24 +77,37 @@ static size_t split_mig(const char *type, int *slices)
     return strlen(type);
 }
 
-const Model *catalogue_guess_gpu(const Catalogue *catalogue, const char *slurm_type,
-                                 GPtrArray *others)
+/* Of Model, the likeliest first. */
+static GPtrArray *guesses(const Catalogue *catalogue, const char *slurm_type)
 {
     int slices = 0;
     const GPtrArray *meanings = find_meanings(catalogue, slurm_type, strlen(slurm_type));
     if (!meanings)
         meanings = find_meanings(catalogue, slurm_type, split_mig(slurm_type, &slices));
-    const Model *likeliest = NULL;
+    GPtrArray *models = g_ptr_array_new();
     for (unsigned i = 0; meanings && i < meanings->len; i++) {
         const Model *model = meanings->pdata[i];
         if (slices > 0)
             model = catalogue_slice(catalogue, model, slices);
-        if (!likeliest)
-            likeliest = model;
-        else if (model && others)
-            g_ptr_array_add(others, (Model *)model);
+        if (model)
+            g_ptr_array_add(models, (Model *)model);
     }
-    return likeliest;
+    return models;
+}
+
+const Model *catalogue_guess_gpu(const Catalogue *catalogue, const char *slurm_type)
+{
+    g_autoptr(GPtrArray) models = guesses(catalogue, slurm_type);
+    return models->len > 0 ? models->pdata[0] : NULL;
+}
+
+char *catalogue_other_guesses(const Catalogue *catalogue, const char *slurm_type)
+{
+    g_autoptr(GPtrArray) models = guesses(catalogue, slurm_type);
+    GString *ids = g_string_new(NULL);
+    for (unsigned i = 1; i < models->len; i++)
+        g_string_append_printf(ids, "%s%s", i > 1 ? ", " : "", ((Model *)models->pdata[i])->id);
+    return g_string_free(ids, false);
 }
 
 static bool same_peaks(const Model *a, const Model *b)
@@ -107,21 +120,20 @@ static bool same_peaks(const Model *a, const Model *b)
 
 const Model *catalogue_known_gpu(const Catalogue *catalogue, const char *slurm_type)
 {
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    const Model *model = catalogue_guess_gpu(catalogue, slurm_type, others);
+    g_autoptr(GPtrArray) models = guesses(catalogue, slurm_type);
+    const Model *model = models->len > 0 ? models->pdata[0] : NULL;
     if (!model || g_ascii_strcasecmp(model->id, slurm_type) == 0)
         return model;
-    for (unsigned i = 0; i < others->len; i++)
-        if (!same_peaks(model, others->pdata[i]))
+    for (unsigned i = 1; i < models->len; i++)
+        if (!same_peaks(model, models->pdata[i]))
             return NULL;
     return model;
 }
 
 bool catalogue_type_fits(const Catalogue *catalogue, const char *slurm_type, const Model *model)
 {
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    return catalogue_guess_gpu(catalogue, slurm_type, others) == model ||
-           g_ptr_array_find(others, model, NULL);
+    g_autoptr(GPtrArray) models = guesses(catalogue, slurm_type);
+    return g_ptr_array_find(models, model, NULL);
 }
 
 const Model *catalogue_part(const Catalogue *catalogue, const Model *device, const char *slurm_type)

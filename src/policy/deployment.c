@@ -39,8 +39,7 @@ static void compare_gpus(Ruling ruling, const ConfPartition *partition, GArray *
             continue;
         if (!partition_gpu_price(ruling, partition, kind, &own, NULL))
             own.weight = NAN;
-        const char *tres =
-            *kind->type ? policy_keep(ruling.policy, TYPED_GPU_TRES "%s", kind->type) : GPU_TRES;
+        const char *tres = *kind->type ? interned(TYPED_GPU_TRES "%s", kind->type) : GPU_TRES;
         add_if_different(drifts,
                          (Drift){partition->name, tres, kind->model, deployed.weight, own.weight});
     }
@@ -70,7 +69,7 @@ static bool holds_model(Ruling ruling, const ConfPartition *partition, const Mod
     for (unsigned i = 0; i < present; i++)
         if (g_array_index(kinds, Gpus, i).model == model)
             return true;
-    return g_hash_table_lookup(ruling.policy->settings->partition_gpus, partition->name) == model;
+    return g_hash_table_lookup(ruling.settings->partition_gpus, partition->name) == model;
 }
 
 GPtrArray *policy_partitions_with(Policy *policy, const Model *model, Day day)

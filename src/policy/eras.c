@@ -1,11 +1,18 @@
 /* eras.c - time cut at the days on which something changes. */
 #include "policy/eras.h"
 
-unsigned conf_by_rank(const PricingSettings *settings, Day day, unsigned rank)
+unsigned conf_index_of_rank(const PricingSettings *settings, Day day, unsigned rank)
 {
     unsigned count = settings->confs->len;
     unsigned in_force = dated_index(settings->confs, day);
     return in_force + rank < count ? in_force + rank : count - 1 - rank;
+}
+
+const SlurmConf *conf_of_rank(const PricingSettings *settings, Day day, unsigned rank)
+{
+    if (rank >= settings->confs->len)
+        return NULL;
+    return g_array_index(settings->confs, DatedConf, conf_index_of_rank(settings, day, rank)).conf;
 }
 
 void eras_cut(GArray *eras, Day day)

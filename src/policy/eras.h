@@ -10,5 +10,7 @@ void eras_cut(GArray *eras, Day day);
 
 /* The site's confs by their claim to describe a day, from rank 0: the one in force, then later
  * ones, then earlier ones. Copies are taken now and then, so a partition or node can be in use
- * before the first that lists it. Returns the index of that conf. */
-unsigned conf_by_rank(const PricingSettings *settings, Day day, unsigned rank);
+ * before the first that lists it. */
+unsigned conf_index_of_rank(const PricingSettings *settings, Day day, unsigned rank);
+/* That conf; NULL past the last. */
+const SlurmConf *conf_of_rank(const PricingSettings *settings, Day day, unsigned rank);

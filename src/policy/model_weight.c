@@ -1,70 +1,17 @@
 /* model_weight.c - what one core or GPU of a model weighs: overridden, derived or as written. */
+#include "policy/model_weight.h"
+
 #include <math.h>
 
 #include "fairbill/hardware/weight.h"
-#include "policy/tariff_draft.h"
-
-/* What a partition charges for one GPU of a model, or NAN where it has or prices none. */
-static double written_gpu_weight(Ruling ruling, const ConfPartition *partition, const Model *model)
-{
-    const PricingSettings *settings = ruling.policy->settings;
-    const GArray *on_nodes = partition_nodes(ruling, partition->name)->gpus;
-    Gpus gpus = {.type = "", .model = model};
-    bool present = g_hash_table_lookup(settings->partition_gpus, partition->name) == model;
-    for (unsigned i = 0; i < on_nodes->len; i++) {
-        const Portion *portion = &g_array_index(on_nodes, Portion, i);
-        if (portion_model(settings, portion) == model) {
-            gpus.type = portion->type;
-            present = true;
-        }
-    }
-    const TresWeight *typed = typed_weight(settings, partition, &gpus);
-    const TresWeight *untyped = partition_weight(partition, GPU_TRES);
-    if (!typed && !(untyped && present))
-        return NAN;
-    return (typed ? typed->weight : 0) + (untyped ? untyped->weight : 0);
-}
-
-static double written_core_weight(Ruling ruling, const ConfPartition *partition, const Model *model)
-{
-    const GArray *cpus = partition_nodes(ruling, partition->name)->cpus;
-    const TresWeight *weight = partition_weight(partition, "cpu");
-    for (unsigned i = 0; weight && i < cpus->len; i++)
-        if (g_array_index(cpus, Portion, i).model == model)
-            return weight->weight * (double)g_array_index(cpus, Portion, i).threads;
-    return NAN;
-}
-
-/* From the ordinary partition with the fewest kinds of hardware, where it is priced for itself. */
-static double written_weight(Ruling ruling, const Model *model)
-{
-    const PricingSettings *settings = ruling.policy->settings;
-    const SlurmConf *conf = ruling_conf(ruling);
-    double found = model == settings->baseline ? 1 : NAN;
-    unsigned fewest = G_MAXUINT;
-    for (unsigned i = 0; conf && i < conf->partitions->len; i++) {
-        const ConfPartition *partition = conf->partitions->pdata[i];
-        if (pricing_is_flat(settings, partition->name))
-            continue;
-        const Placement *nodes = partition_nodes(ruling, partition->name);
-        unsigned kinds = (nodes->known ? nodes->gpus->len + nodes->cpus->len : G_MAXUINT - 1);
-        double weight = kinds >= fewest ? NAN
-                        : model->is_gpu ? written_gpu_weight(ruling, partition, model)
-                                        : written_core_weight(ruling, partition, model);
-        if (!isnan(weight)) {
-            found = weight;
-            fewest = kinds;
-        }
-    }
-    return found;
-}
+#include "policy/written.h"
 
 static ModelWeight weigh(Ruling ruling, const Model *model)
 {
     const Rule *rule = ruling.rule;
     ModelWeight result = {.derived = NAN, .category = CATEGORY_COUNT};
     if (rule->basis == BASIS_DERIVED)
-        result.derived = model_weight(model, rule->method, ruling.policy->settings->baseline);
+        result.derived = model_weight(model, rule->method, ruling.settings->baseline);
     if (!isnan(result.derived))
         result.category = model_winner(model, rule->method);
 
@@ -81,36 +28,39 @@ static ModelWeight weigh(Ruling ruling, const Model *model)
     return result;
 }
 
-static bool refuse_weight(Ruling ruling, const Model *model, GError **error)
+static bool refuse_weight(Ruling ruling, const Model *model, PriceRefusal *refusal)
 {
     const Rule *rule = ruling.rule;
-    const Model *baseline = ruling.policy->settings->baseline;
-    g_autofree char *remedy =
-        rule->layers
-            ? g_strdup_printf("in fairbill.ini, under [policy %s], add: weight %s = WEIGHT",
-                              rule->layers->policy->name, model->id)
-            : g_strdup_printf("make and use a [policy] with 'base = %s' and 'weight %s = WEIGHT'",
-                              rule->name, model->id);
+    const Model *baseline = ruling.settings->baseline;
+    const char *by_hand =
+        rule->layers ? interned("in fairbill.ini, under [policy %s], add: weight %s = WEIGHT",
+                                rule->layers->policy->name, model->id)
+                     : interned("make and use a [policy] with 'base = %s' and 'weight %s = WEIGHT'",
+                                rule->name, model->id);
     if (rule->basis != BASIS_DERIVED)
-        return fail(error,
-                    "%s gives no weight for '%s', since no ordinary partition prices that model; "
-                    "use --policy max-category; or %s",
-                    rule->name, model->id, remedy);
+        return refuse(refusal,
+                      interned("%s gives no weight for '%s', since no ordinary partition prices "
+                               "that model",
+                               rule->name, model->id),
+                      interned("use --policy max-category\nor %s", by_hand));
     if (isnan(model_weight(baseline, rule->method, baseline)))
-        return fail(error, "the baseline '%s' has no known %s peak; give it in hardware.csv",
-                    baseline->id, rule->name);
-    return fail(error,
-                "the %s weight of '%s' needs a peak that is not known; fill in its peaks "
-                "in hardware.csv, with 'none' for those that it lacks; or %s",
-                rule->name, model->id, remedy);
+        return refuse(refusal,
+                      interned("the baseline '%s' has no known %s peak", baseline->id, rule->name),
+                      "give it in hardware.csv");
+    return refuse(
+        refusal,
+        interned("the %s weight of '%s' needs a peak that is not known", rule->name, model->id),
+        interned("fill in its peaks in hardware.csv, with 'none' for those that it lacks\n"
+                 "or %s",
+                 by_hand));
 }
 
 bool ruling_weight(Ruling ruling, const Model *model, double *weight, const char **origin,
-                   GError **error)
+                   PriceRefusal *refusal)
 {
     ModelWeight found = weigh(ruling, model);
     if (isnan(found.weight))
-        return refuse_weight(ruling, model, error);
+        return refuse_weight(ruling, model, refusal);
     *weight = found.weight;
     if (origin)
         *origin = found.overridden ? "override" : "derived";
@@ -120,7 +70,9 @@ bool ruling_weight(Ruling ruling, const Model *model, double *weight, const char
 bool policy_weight(const Policy *policy, const Model *model, Day day, double *weight,
                    GError **error)
 {
-    return ruling_weight(policy_ruling(policy, day), model, weight, NULL, error);
+    PriceRefusal refusal;
+    return ruling_weight(policy_ruling(policy, day), model, weight, NULL, &refusal) ||
+           refusal_fail(refusal, error);
 }
 
 ModelWeight policy_model_weight(const Policy *policy, const Model *model, Day day)

@@ -160,7 +160,7 @@ static Node find_node(NodeIndex *index, const char *host, Day day)
 {
     Node node = {0};
     for (unsigned rank = 0; !node.conf && rank < index->settings->confs->len; rank++) {
-        const ConfIndex *conf = conf_index(index, conf_by_rank(index->settings, day, rank));
+        const ConfIndex *conf = conf_index(index, conf_index_of_rank(index->settings, day, rank));
         const Listing *listing = g_hash_table_lookup(conf->by_host, host);
         if (listing)
             node = (Node){.conf = listing->conf, .home = listing->home};

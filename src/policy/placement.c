@@ -82,6 +82,11 @@ void placement_add(const Node *node, int64_t count, void *context)
         add_gpus(placement, node, (NodeGpus){"", 1}, count);
 }
 
+const Model *portion_model(const PricingSettings *settings, const Portion *gpus)
+{
+    return gpus->model ? gpus->model : pricing_gpu_model(settings, gpus->type);
+}
+
 int64_t portions_total(const GArray *portions)
 {
     int64_t total = 0;

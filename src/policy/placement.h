@@ -34,4 +34,7 @@ void placement_add(const Node *node, int64_t count, void *context);
 char *placement_text(const Placement *placement);
 Placement *placement_parse(const PricingSettings *settings, const char *text);
 
+/* The model of some of a placement's GPUs, or NULL. */
+const Model *portion_model(const PricingSettings *settings, const Portion *gpus);
+
 int64_t portions_total(const GArray *portions);

@@ -3,7 +3,6 @@
 
 #include "fairbill/base/slots.h"
 #include "policy/eras.h"
-#include "policy/placement.h"
 #include "policy/tariff.h"
 
 enum { MOST_NESTING = 32 };
@@ -16,15 +15,6 @@ static const Rule built_in[] = {
     {.basis = BASIS_DERIVED, .method = METHOD_FP64},
     {.basis = BASIS_DERIVED, .method = METHOD_MAX_CATEGORY},
 };
-
-const char *policy_keep(Policy *policy, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_string_chunk_insert_const(policy->strings, text);
-}
 
 static bool refuse_name(const PricingSettings *settings, const char *name, GError **error)
 {
@@ -41,12 +31,6 @@ static bool refuse_name(const PricingSettings *settings, const char *name, GErro
                    list, suggestion);
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool read_file_rule(Policy *policy, const char *path, Rule *rule, GError **error)
 {
     if (!strpbrk(path, "/.") && !g_file_test(path, G_FILE_TEST_EXISTS))
@@ -58,8 +42,7 @@ static bool read_file_rule(Policy *policy, const char *path, Rule *rule, GError 
 
     if (conf->partitions->len == 0)
         return fail_at(error, path, 0, "it has no PartitionName line, so it prices nothing");
-    const SlurmConf *own = pricing_conf_on(policy->settings, DAY_LATEST);
-    if (conf->mode == BILLING_UNSTATED && (!own || own->mode == BILLING_UNSTATED))
+    if (ruling_mode(policy_as_deployed(policy, DAY_LATEST), conf) == BILLING_UNSTATED)
         return fail_at(error, path, 0,
                        "scontrol does not say here whether weights are added or the largest is "
                        "taken, and the site has no slurm.conf that does; append the output of "
@@ -88,16 +71,14 @@ static bool add_basis(Policy *policy, const char *name, Day from, const Layer *l
     return true;
 }
 
+/* The site has already refused a policy that is built on itself. */
 static bool check_nesting(const NamedPolicy *named, const Layer *layers, GError **error)
 {
     int depth = 0;
-    for (const Layer *layer = layers; layer; layer = layer->outer) {
-        if (layer->policy == named)
-            return fail(error, "the policy '%s' is built on itself", named->name);
-        if (++depth == MOST_NESTING)
-            return fail(error, "the policy '%s' lies within %d others", named->name, depth);
-    }
-    return true;
+    for (const Layer *layer = layers; layer; layer = layer->outer)
+        depth++;
+    return depth < MOST_NESTING ||
+           fail(error, "the policy '%s' lies within %d others", named->name, depth);
 }
 
 /* Adds the rules that `name` gives for some days. */
@@ -126,21 +107,19 @@ static Policy *policy_new(const PricingSettings *settings, const char *name, boo
     Policy *policy = g_new(Policy, 1);
     *policy = (Policy){
         .settings = settings,
+        .name = g_intern_string(base_name(name)),
         .truncate = truncate,
         .rules = g_array_new(false, false, sizeof(Rule)),
         .eras = eras_of_site(settings),
         .layers = g_ptr_array_new_with_free_func(g_free),
         .confs = g_ptr_array_new_with_free_func((GDestroyNotify)slurm_conf_free),
-
         .nodes = node_index_new(settings),
         .tariffs =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)tariff_free),
         .partitions =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)placement_free),
         .capacities = slots_new(sizeof(KnownRate)),
-        .strings = g_string_chunk_new(1024),
     };
-    policy->name = g_string_chunk_insert(policy->strings, base_name(name));
     return policy;
 }
 
@@ -153,10 +132,8 @@ Policy *policy_open(const PricingSettings *settings, const char *name, bool trun
     return g_steal_pointer(&policy);
 }
 
-Policy *policy_open_deployed(const PricingSettings *settings, GError **error)
+Policy *policy_open_deployed(const PricingSettings *settings)
 {
-    if (settings->confs->len == 0)
-        return fail_null(error, "the site has no slurm.conf");
     Policy *policy = policy_new(settings, "slurm.conf", false);
     g_array_append_vals(policy->rules, policy_as_deployed(policy, DAY_EARLIEST).rule, 1);
     return policy;
@@ -170,12 +147,10 @@ void policy_free(Policy *policy)
     g_array_unref(policy->eras);
     g_ptr_array_unref(policy->layers);
     g_ptr_array_unref(policy->confs);
-
     node_index_free(policy->nodes);
     g_hash_table_unref(policy->tariffs);
     g_hash_table_unref(policy->partitions);
     g_array_unref(policy->capacities);
-    g_string_chunk_free(policy->strings);
     g_free(policy);
 }
 

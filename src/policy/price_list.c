@@ -23,7 +23,7 @@ static void add_named_kind(const PricingSettings *settings, GArray *kinds, const
 
 GArray *partition_gpu_kinds(Ruling ruling, const ConfPartition *partition)
 {
-    const PricingSettings *settings = ruling.policy->settings;
+    const PricingSettings *settings = ruling.settings;
     const Placement *nodes = partition_nodes(ruling, partition->name);
     const Model *stated = g_hash_table_lookup(settings->partition_gpus, partition->name);
     GArray *kinds = g_array_new(false, false, sizeof(Gpus));
@@ -52,29 +52,29 @@ GArray *partition_gpu_kinds(Ruling ruling, const ConfPartition *partition)
 }
 
 static Tariff *sample_tariff(Ruling ruling, const ConfPartition *partition, Placement *nodes,
-                             const char *devices, GError **error)
+                             const char *devices, PriceRefusal *refusal)
 {
     nodes->known = true;
     g_autofree char *placement = placement_text(nodes);
     Venue venue = {
         .cluster = "", .partition = partition->name, .devices = devices, .placement = placement};
-    return tariff_draw_up(ruling, &venue, error);
+    return tariff_draw_up(ruling, &venue, refusal);
 }
 
-Tariff *partition_size_tariff(Ruling ruling, const ConfPartition *partition, GError **error)
+Tariff *partition_size_tariff(Ruling ruling, const ConfPartition *partition, PriceRefusal *refusal)
 {
     const GArray *cpus = partition_nodes(ruling, partition->name)->cpus;
-    g_autoptr(Placement) nodes = placement_new(ruling.policy->settings);
+    g_autoptr(Placement) nodes = placement_new(ruling.settings);
     g_array_append_vals(nodes->cpus, cpus->data, cpus->len);
-    return sample_tariff(ruling, partition, nodes, "", error);
+    return sample_tariff(ruling, partition, nodes, "", refusal);
 }
 
 bool partition_gpu_price(Ruling ruling, const ConfPartition *partition, const Gpus *kind,
-                         GpuPrice *price, GError **error)
+                         GpuPrice *price, PriceRefusal *refusal)
 {
-    g_autoptr(Placement) nodes = placement_new(ruling.policy->settings);
+    g_autoptr(Placement) nodes = placement_new(ruling.settings);
     g_array_append_vals(nodes->gpus, &(Portion){kind->type, kind->model, 0, 1}, 1);
-    g_autoptr(Tariff) tariff = sample_tariff(ruling, partition, nodes, GPU_TRES "=1", error);
+    g_autoptr(Tariff) tariff = sample_tariff(ruling, partition, nodes, GPU_TRES "=1", refusal);
     if (!tariff)
         return false;
     price->weight = tariff->largest_gres + tariff->gres_sum;

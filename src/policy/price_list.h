@@ -1,15 +1,14 @@
 /* price_list.h - what one core, one GiB and one GPU of each kind cost in a partition. */
 #pragma once
 
-#include "policy/allocation.h"
-#include "policy/tariff.h"
+#include "policy/tariff_draft.h"
 
-/* Of Gpus, one of each: the kinds that a partition's nodes, weights and settings show
- * it to have. */
+/* Of Gpus, one of each: the kinds that a partition's nodes, weights and settings show it to have.
+ */
 GArray *partition_gpu_kinds(Ruling ruling, const ConfPartition *partition);
 
 /* The tariff of a run with no GPU, spread over all the partition's nodes. */
-Tariff *partition_size_tariff(Ruling ruling, const ConfPartition *partition, GError **error);
+Tariff *partition_size_tariff(Ruling ruling, const ConfPartition *partition, PriceRefusal *refusal);
 
 typedef struct {
     double weight;
@@ -17,4 +16,4 @@ typedef struct {
 } GpuPrice;
 
 bool partition_gpu_price(Ruling ruling, const ConfPartition *partition, const Gpus *kind,
-                         GpuPrice *price, GError **error);
+                         GpuPrice *price, PriceRefusal *refusal);

@@ -1,28 +1,36 @@
-/* rule.c - what one rule says: its file, its overrides and its flat rates. */
+/* rule.c - what one rule says: its file and partitions, its overrides and its flat rates. */
 #include "policy/rule.h"
 
-#include <math.h>
-
-#include "fairbill/base/dated.h"
 #include "policy/eras.h"
 
 Ruling policy_ruling(const Policy *policy, Day day)
 {
     unsigned at = dated_index(policy->rules, day);
     /* Only the policy's memos change through a Ruling. */
-    return (Ruling){(Policy *)policy, &g_array_index(policy->rules, Rule, at), day};
+    return (Ruling){(Policy *)policy, policy->settings, &g_array_index(policy->rules, Rule, at),
+                    day};
 }
 
 Ruling policy_as_deployed(const Policy *policy, Day day)
 {
     static const Rule as_written = {.basis = BASIS_FILE, .name = "slurm.conf"};
-    return (Ruling){(Policy *)policy, &as_written, day};
+    return (Ruling){(Policy *)policy, policy->settings, &as_written, day};
+}
+
+const SlurmConf *ruling_site_conf(Ruling ruling)
+{
+    return pricing_conf_on(ruling.settings, ruling.day);
 }
 
 const SlurmConf *ruling_conf(Ruling ruling)
 {
-    return ruling.rule->file ? ruling.rule->file
-                             : pricing_conf_on(ruling.policy->settings, ruling.day);
+    return ruling.rule->file ? ruling.rule->file : ruling_site_conf(ruling);
+}
+
+BillingMode ruling_mode(Ruling ruling, const SlurmConf *conf)
+{
+    const SlurmConf *own = ruling_site_conf(ruling);
+    return (conf->mode == BILLING_UNSTATED && own ? own : conf)->mode;
 }
 
 const ConfPartition *ruling_partition(Ruling ruling, const char *name, const SlurmConf **conf)
@@ -30,10 +38,8 @@ const ConfPartition *ruling_partition(Ruling ruling, const char *name, const Slu
     *conf = ruling_conf(ruling);
     if (ruling.rule->file)
         return slurm_conf_partition(*conf, name);
-    const PricingSettings *settings = ruling.policy->settings;
-    for (unsigned rank = 0; rank < settings->confs->len; rank++) {
-        unsigned at = conf_by_rank(settings, ruling.day, rank);
-        const SlurmConf *copy = g_array_index(settings->confs, DatedConf, at).conf;
+    const SlurmConf *copy;
+    for (unsigned rank = 0; (copy = conf_of_rank(ruling.settings, ruling.day, rank)); rank++) {
         const ConfPartition *partition = slurm_conf_partition(copy, name);
         if (partition) {
             *conf = copy;
@@ -41,6 +47,28 @@ const ConfPartition *ruling_partition(Ruling ruling, const char *name, const Slu
         }
     }
     return NULL;
+}
+
+const Placement *partition_nodes(Ruling ruling, const char *partition)
+{
+    Policy *policy = ruling.policy;
+    g_autofree char *key = g_strdup_printf("%u %d %s", policy_era(policy, ruling.day),
+                                           ruling.rule->file != NULL, partition);
+    Placement *nodes = g_hash_table_lookup(policy->partitions, key);
+    if (nodes)
+        return nodes;
+    nodes = placement_new(policy->settings);
+    g_hash_table_insert(policy->partitions, g_steal_pointer(&key), nodes);
+
+    /* Jobs ran on the nodes that the site gave the partition, whatever a proposal gives it. */
+    const SlurmConf *conf;
+    const ConfPartition *listed =
+        ruling_partition(policy_as_deployed(policy, ruling.day), partition, &conf);
+    if (!listed)
+        listed = ruling_partition(ruling, partition, &conf);
+    if (listed)
+        node_index_each(policy->nodes, text_of(listed->nodes), ruling.day, placement_add, nodes);
+    return nodes;
 }
 
 const WeightOverride *rule_override(const Rule *rule, const Model *model)
@@ -72,9 +100,4 @@ bool rule_weighs(const Rule *rule, const Model *model)
 {
     return model && (rule->basis == BASIS_DERIVED || rule_override(rule, model) ||
                      (model->whole && rule_override(rule, model->whole)));
-}
-
-NumberText weight_text(double weight)
-{
-    return number_trimmed((Amount)round(weight * 1e9), 9);
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "fairbill/policy/policy.h"
-#include "policy/node_index.h"
+#include "policy/placement.h"
+#include "policy/wording.h"
 
 typedef enum { BASIS_RECORDED, BASIS_FILE, BASIS_DERIVED } Basis;
 
@@ -37,12 +38,12 @@ struct Policy {
     GHashTable *tariffs;    /* by era and venue */
     GHashTable *partitions; /* by era and partition, the Placement of all its nodes */
     GArray *capacities;     /* by era, of KnownRate */
-    GStringChunk *strings;
 };
 
 /* A rule as it applies on one day. What it leads to is kept by the policy. */
 typedef struct {
     Policy *policy;
+    const PricingSettings *settings;
     const Rule *rule;
     Day day;
 } Ruling;
@@ -52,14 +53,19 @@ Ruling policy_ruling(const Policy *policy, Day day);
 /* The site's slurm.conf exactly as it is written. */
 Ruling policy_as_deployed(const Policy *policy, Day day);
 
-/* Text that lasts as long as the policy. */
-const char *policy_keep(Policy *policy, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* The file that the weights come from: the rule's own, or the site's. NULL where there is none. */
+/* The site's slurm.conf of that day, and the file that the weights come from: the rule's own, or
+ * else that one. NULL where there is none. */
+const SlurmConf *ruling_site_conf(Ruling ruling);
 const SlurmConf *ruling_conf(Ruling ruling);
+
+/* How a file's weights are combined. Where it does not say, the site's does. */
+BillingMode ruling_mode(Ruling ruling, const SlurmConf *conf);
 
 /* A partition of that file, or of the site's nearest dated copy that has it. */
 const ConfPartition *ruling_partition(Ruling ruling, const char *name, const SlurmConf **conf);
+
+/* All the nodes of a partition. */
+const Placement *partition_nodes(Ruling ruling, const char *partition);
 
 /* The outermost policy has the last word. NULL where none speaks of it. */
 const WeightOverride *rule_override(const Rule *rule, const Model *model);
@@ -67,9 +73,3 @@ const FlatRate *rule_flat_rate(const Rule *rule, const char *partition, const ch
 
 /* Whether the rule sets this model's weight itself, rather than leaving it to slurm.conf. */
 bool rule_weighs(const Rule *rule, const Model *model);
-
-/* As policy_weight. `origin`, if given, receives where the weight comes from. */
-bool ruling_weight(Ruling ruling, const Model *model, double *weight, const char **origin,
-                   GError **error);
-
-NumberText weight_text(double weight);

@@ -2,12 +2,14 @@
 #include "fairbill/policy/deployment.h"
 
 #include "policy/price_list.h"
-#include "policy/tariff_draft.h"
+#include "policy/written.h"
 
 typedef struct {
     Ruling ruling;
     GPtrArray *tracked; /* the site's TRES, then those that the new weights need */
+    BillingMode mode;
     GString *lines;
+    PriceRefusal refusal;
     /* Of the partition in hand: */
     const ConfPartition *partition;
     GString *weights;
@@ -48,13 +50,13 @@ static void write_size_weight(Writer *writer, const char *tres, double weight, d
         write_weight(writer, tres, written->as_written);
     else if (written || weight > 0)
         write_weight(writer, tres,
-                     policy_keep(writer->ruling.policy, "%s%s", weight_text(weight * unit).text,
-                                 unit > 1 ? "G" : ""));
+                     interned("%s%s", weight_text(weight * unit).text, unit > 1 ? "G" : ""));
 }
 
-static bool write_size_weights(Writer *writer, GError **error)
+static bool write_size_weights(Writer *writer)
 {
-    g_autoptr(Tariff) tariff = partition_size_tariff(writer->ruling, writer->partition, error);
+    g_autoptr(Tariff) tariff =
+        partition_size_tariff(writer->ruling, writer->partition, &writer->refusal);
     if (!tariff)
         return false;
     write_size_weight(writer, "cpu", tariff->weights[SIZE_CPU], 1);
@@ -101,7 +103,7 @@ static bool suits_one_weight(const Writer *writer, const GArray *kinds, const Gp
         typed_weights |=
             tres_gpu_type(g_array_index(writer->partition->weights, TresWeight, i).tres) != NULL;
     /* MAX_TRES takes the largest of typed counts, but the sum of them when they are untyped. */
-    bool largest = ruling_conf(writer->ruling)->mode == BILLING_MAX_TRES && kinds->len > 1;
+    bool largest = writer->mode == BILLING_MAX_TRES && kinds->len > 1;
     return untyped_kind || !(typed_weights || largest);
 }
 
@@ -120,12 +122,12 @@ static void write_typed_weights(Writer *writer, const GArray *kinds, const GpuPr
         if (!own_type && (exact || !kind->model))
             continue;
         const char *type = own_type ? kind->type : kind->model->id;
-        write_weight(writer, policy_keep(writer->ruling.policy, TYPED_GPU_TRES "%s", type),
+        write_weight(writer, interned(TYPED_GPU_TRES "%s", type),
                      weight_text(prices[i].weight).text);
     }
 }
 
-static bool write_gpu_weights(Writer *writer, GError **error)
+static bool write_gpu_weights(Writer *writer)
 {
     g_autoptr(GArray) kinds = partition_gpu_kinds(writer->ruling, writer->partition);
     if (kinds->len == 0 && rule_flat_rate(writer->ruling.rule, writer->partition->name, GPU_TRES))
@@ -134,7 +136,7 @@ static bool write_gpu_weights(Writer *writer, GError **error)
     bool as_written = true;
     for (unsigned i = 0; i < kinds->len; i++) {
         if (!partition_gpu_price(writer->ruling, writer->partition, kind_at(kinds, i), &prices[i],
-                                 error))
+                                 &writer->refusal))
             return false;
         as_written &= prices[i].as_written;
     }
@@ -147,27 +149,26 @@ static bool write_gpu_weights(Writer *writer, GError **error)
     return true;
 }
 
-static bool write_partition(Writer *writer, const ConfPartition *partition, GError **error)
+static bool write_partition(Writer *writer, const ConfPartition *partition)
 {
     writer->partition = partition;
     g_string_truncate(writer->weights, 0);
-    if (!write_size_weights(writer, error))
+    if (!write_size_weights(writer))
         return false;
     copy_weights(writer, writer->partition, is_other_tres);
     const ConfPartition *parts = partition_weighing_parts(writer->ruling, partition->name);
     if (parts && parts != partition && writer->ruling.rule->basis == BASIS_DERIVED)
         copy_weights(writer, parts, tres_is_gpu_part);
-    if (!write_gpu_weights(writer, error))
+    if (!write_gpu_weights(writer))
         return false;
     g_string_append_printf(writer->lines, "PartitionName=%s TRESBillingWeights=\"%s\"\n",
                            partition->name, writer->weights->str);
     return true;
 }
 
-static char *finish(Writer *writer, const SlurmConf *own, unsigned tracked_before)
+static char *finish(Writer *writer, unsigned tracked_before)
 {
-    const SlurmConf *conf = ruling_conf(writer->ruling);
-    BillingMode mode = (own && conf->mode == BILLING_UNSTATED ? own : conf)->mode;
+    BillingMode mode = writer->mode;
     GString *out = g_string_new(NULL);
     if (mode == BILLING_MAX_TRES || mode == BILLING_MAX_TRES_GRES)
         g_string_append_printf(out, "# Beside any other flags:\nPriorityFlags=%s\n",
@@ -187,17 +188,25 @@ char *policy_slurm_lines(Policy *policy, Day day, GError **error)
 {
     Ruling ruling = policy_ruling(policy, day);
     const SlurmConf *conf = ruling_conf(ruling);
-    const SlurmConf *own = pricing_conf_on(policy->settings, day);
+    const SlurmConf *own = ruling_site_conf(ruling);
     if (!conf)
-        return fail_null(error, "there are no partitions to write weights for; make a site with "
+        return fail_null(error, "there are no partitions to write weights for; run this in a site "
+                                "that has a slurm.conf, or make one with "
                                 "'fairbill init --slurm-conf FILE'");
     g_autoptr(GPtrArray) tracked = g_ptr_array_copy((own ? own : conf)->tracked, NULL, NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(GString) weights = g_string_new(NULL);
     unsigned tracked_before = tracked->len;
-    Writer writer = {.ruling = ruling, .tracked = tracked, .lines = lines, .weights = weights};
-    for (unsigned i = 0; i < conf->partitions->len; i++)
-        if (!write_partition(&writer, conf->partitions->pdata[i], error))
+    Writer writer = {.ruling = ruling,
+                     .tracked = tracked,
+                     .mode = ruling_mode(ruling, conf),
+                     .lines = lines,
+                     .weights = weights};
+    for (unsigned i = 0; i < conf->partitions->len; i++) {
+        if (!write_partition(&writer, conf->partitions->pdata[i])) {
+            refusal_fail(writer.refusal, error);
             return NULL;
-    return finish(&writer, own, tracked_before);
+        }
+    }
+    return finish(&writer, tracked_before);
 }

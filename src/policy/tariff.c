@@ -1,8 +1,6 @@
 /* tariff.c - Slurm's billing arithmetic, bit for bit, and its working. */
 #include "policy/tariff.h"
 
-#include "policy/allocation.h"
-
 Tariff *tariff_new(void)
 {
     Tariff *tariff = g_new0(Tariff, 1);

@@ -1,4 +1,4 @@
-/* tariff.h - a tariff from the inside, and how one is drawn up. */
+/* tariff.h - a tariff from the inside. */
 #pragma once
 
 #include "policy/rule.h"
@@ -24,6 +24,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tariff, tariff_free)
 
 /* After the last device: puts them in the order of `tracked` and works out their part. */
 void tariff_settle(Tariff *tariff, const GPtrArray *tracked);
-
-/* Prices a venue from a slurm.conf and the rule's own weights, under `recorded` too. */
-Tariff *tariff_draw_up(Ruling ruling, const Venue *venue, GError **error);

@@ -1,56 +1,56 @@
 /* tariff_draft.c - from a partition's weights and a rule's own to a venue's tariff. */
 #include "policy/tariff_draft.h"
 
-#include "fairbill/slurm/tres.h"
+#include "policy/model_weight.h"
 
 static const char *const size_tres[SIZE_TERMS] = {"cpu", "mem", "node"};
 
-static const char *origin_of(const TariffDraft *draft, const ConfPartition *partition)
+static const char *origin_of(const ConfPartition *partition)
 {
-    const char *slash = strrchr(partition->file, '/');
-    return policy_keep(draft->ruling.policy, "%s line %d", slash ? slash + 1 : partition->file,
-                       partition->line);
+    return interned("%s line %d", base_name(partition->file), partition->line);
 }
 
-static bool find_partition(TariffDraft *draft, const Venue *venue, GError **error)
+static bool find_partition(TariffDraft *draft, const Venue *venue)
 {
     draft->partition = ruling_partition(draft->ruling, venue->partition, &draft->conf);
     const SlurmConf *conf = draft->conf;
     if (!conf)
-        return fail(error, "the site has no slurm.conf to take weights from; copy the cluster's "
-                           "into the site's folder, or use --policy recorded");
+        return refuse(draft->refusal, "the site has no slurm.conf to take weights from",
+                      "copy the cluster's into the site's folder, or use --policy recorded");
     if (!slurm_conf_describes(conf, venue->cluster))
-        return fail(error,
-                    "cluster '%s' is not priced by %s, which has ClusterName=%s; remove that line "
-                    "if its weights hold there too; or give each cluster a site and dumps of its "
-                    "own (sacct -M), after 'fairbill ingest --undo'",
-                    venue->cluster, conf->path, conf->cluster);
+        return refuse(draft->refusal,
+                      interned("cluster '%s' is not priced by %s, which has ClusterName=%s",
+                               venue->cluster, conf->path, conf->cluster),
+                      "remove that line if its weights hold there too\n"
+                      "or give each cluster a site and dumps of its own (sacct -M), after "
+                      "'fairbill ingest --undo'");
     if (!*venue->partition)
-        return fail(error, "runs with no partition; ingest them again from a dump that has the "
-                           "Partition column, or use --policy recorded");
+        return refuse(draft->refusal, "runs with no partition",
+                      "ingest them again from a dump that has the Partition column, or use "
+                      "--policy recorded");
     if (!draft->partition)
-        return fail(error,
-                    "partition '%s' is not in %s; add it there with its weights: "
-                    "PartitionName=%s TRESBillingWeights=\"CPU=1.0\"",
-                    venue->partition, conf->path, venue->partition);
-    draft->origin = origin_of(draft, draft->partition);
+        return refuse(draft->refusal,
+                      interned("partition '%s' is not in %s", venue->partition, conf->path),
+                      interned("add it there with its weights: "
+                               "PartitionName=%s TRESBillingWeights=\"CPU=1.0\"",
+                               venue->partition));
+    draft->origin = origin_of(draft->partition);
     return true;
 }
 
-static bool find_mode(const TariffDraft *draft, GError **error)
+static bool find_mode(const TariffDraft *draft)
 {
-    const SlurmConf *own = pricing_conf_on(draft->ruling.policy->settings, draft->ruling.day);
-    const SlurmConf *stating = draft->conf->mode == BILLING_UNSTATED && own ? own : draft->conf;
-    draft->tariff->mode = stating->mode;
-    return stating->mode != BILLING_UNSTATED ||
-           fail(error,
-                "%s does not say whether weights are added or the largest is taken; give it the "
-                "line from 'scontrol show config | grep PriorityFlags', even if that is empty",
-                stating->path);
+    draft->tariff->mode = ruling_mode(draft->ruling, draft->conf);
+    if (draft->tariff->mode != BILLING_UNSTATED)
+        return true;
+    return refuse(draft->refusal,
+                  interned("%s does not say whether weights are added or the largest is taken",
+                           draft->conf->path),
+                  "give it the line from 'scontrol show config | grep PriorityFlags', even if that "
+                  "is empty");
 }
 
-bool draft_flat_rate(const TariffDraft *draft, const char *tres, double *rate, const char **origin,
-                     GError **error)
+bool draft_flat_rate(const TariffDraft *draft, const char *tres, double *rate, const char **origin)
 {
     const FlatRate *flat = rule_flat_rate(draft->ruling.rule, draft->partition->name, tres);
     if (!flat)
@@ -60,11 +60,11 @@ bool draft_flat_rate(const TariffDraft *draft, const char *tres, double *rate, c
     if (!flat->peg)
         return true;
     double weight;
-    if (!ruling_weight(draft->ruling, flat->peg, &weight, NULL, error))
+    if (!ruling_weight(draft->ruling, flat->peg, &weight, NULL, draft->refusal))
         return false;
     *rate *= weight;
-    *origin = policy_keep(draft->ruling.policy, "pegged to %s x %s (%s)",
-                          weight_text(flat->factor).text, flat->peg->id, weight_text(weight).text);
+    *origin = interned("pegged to %s x %s (%s)", weight_text(flat->factor).text, flat->peg->id,
+                       weight_text(weight).text);
     return true;
 }
 
@@ -84,12 +84,12 @@ static void copy_size_weights(const TariffDraft *draft)
     }
 }
 
-static bool restate_size_weights(const TariffDraft *draft, GError **error)
+static bool restate_size_weights(const TariffDraft *draft)
 {
     Tariff *tariff = draft->tariff;
     for (SizeTerm at = 0; at < SIZE_TERMS; at++) {
         double rate = -1;
-        if (!draft_flat_rate(draft, size_tres[at], &rate, &tariff->origins[at], error))
+        if (!draft_flat_rate(draft, size_tres[at], &rate, &tariff->origins[at]))
             return false;
         if (rate >= 0)
             tariff->weights[at] = at == SIZE_MEMORY ? rate / 1024 : rate;
@@ -109,16 +109,16 @@ static void set_cpu_weight(Tariff *tariff, double weight, const char *origin)
     tariff->origins[SIZE_CPU] = origin;
 }
 
-static bool weigh_named_cpus(const TariffDraft *draft, GError **error)
+static bool weigh_named_cpus(const TariffDraft *draft)
 {
-    const GArray *cpus = draft->allocation->nodes->cpus;
+    const GArray *cpus = draft->hardware->nodes->cpus;
     const char *origin = NULL;
     double mean = 0;
     for (unsigned i = 0; i < cpus->len; i++) {
         const Portion *portion = &g_array_index(cpus, Portion, i);
         double weight = draft->tariff->weights[SIZE_CPU];
         if (rule_weighs(draft->ruling.rule, portion->model)) {
-            if (!ruling_weight(draft->ruling, portion->model, &weight, &origin, error))
+            if (!ruling_weight(draft->ruling, portion->model, &weight, &origin, draft->refusal))
                 return false;
             weight /= (double)portion->threads;
         }
@@ -130,8 +130,7 @@ static bool weigh_named_cpus(const TariffDraft *draft, GError **error)
     if (cpus->len > 1)
         origin = "mean of the nodes' cores";
     else if (first->threads > 1)
-        origin =
-            policy_keep(draft->ruling.policy, "%s, over %d threads", origin, (int)first->threads);
+        origin = interned("%s, over %d threads", origin, (int)first->threads);
     draft->tariff->cpu_model = cpus->len == 1 ? first->model : NULL;
     draft->tariff->cpus_differ = cpus->len > 1;
     set_cpu_weight(draft->tariff, mean, origin);
@@ -147,7 +146,7 @@ bool draft_devices(const TariffDraft *draft, const ConfPartition *partition,
                    bool (*wanted)(const char *tres))
 {
     unsigned before = draft->tariff->devices->len;
-    const GArray *devices = draft->allocation->devices;
+    const GArray *devices = draft->hardware->devices;
     for (unsigned i = 0; partition && i < devices->len; i++) {
         const Device *device = &g_array_index(devices, Device, i);
         const TresWeight *written = partition_weight(partition, device->name);
@@ -158,30 +157,30 @@ bool draft_devices(const TariffDraft *draft, const ConfPartition *partition,
                            .count = (double)device->count,
                            .weight = written->weight,
                            .charged = true,
-                           .origin = origin_of(draft, partition)};
+                           .origin = origin_of(partition)};
         g_array_append_val(draft->tariff->devices, term);
     }
     return draft->tariff->devices->len > before;
 }
 
-Tariff *tariff_draw_up(Ruling ruling, const Venue *venue, GError **error)
+Tariff *tariff_draw_up(Ruling ruling, const Venue *venue, PriceRefusal *refusal)
 {
     g_autoptr(Tariff) tariff = tariff_new();
-    TariffDraft draft = {.ruling = ruling, .tariff = tariff};
-    if (!find_partition(&draft, venue, error) || !find_mode(&draft, error))
+    TariffDraft draft = {.ruling = ruling, .tariff = tariff, .refusal = refusal};
+    if (!find_partition(&draft, venue) || !find_mode(&draft))
         return NULL;
-    g_autoptr(Allocation) allocation = allocation_new(ruling, venue);
-    draft.allocation = allocation;
-    tariff->flat = pricing_is_flat(ruling.policy->settings, venue->partition);
+    g_autoptr(RunHardware) hardware = run_hardware_new(ruling, venue);
+    draft.hardware = hardware;
+    tariff->flat = pricing_is_flat(ruling.settings, venue->partition);
     tariff->truncate = ruling.policy->truncate || ruling.rule->basis == BASIS_RECORDED;
 
     copy_size_weights(&draft);
-    if (!(tariff->flat || weigh_named_cpus(&draft, error)) ||
-        !restate_size_weights(&draft, error) || !draft_gpus(&draft, error))
+    if (!(tariff->flat || weigh_named_cpus(&draft)) || !restate_size_weights(&draft) ||
+        !draft_gpus(&draft))
         return NULL;
     draft_devices(&draft, draft.partition, is_not_gpu);
 
-    const SlurmConf *own = pricing_conf_on(ruling.policy->settings, ruling.day);
+    const SlurmConf *own = ruling_site_conf(ruling);
     tariff_settle(tariff, (own && draft.conf->tracked->len == 0 ? own : draft.conf)->tracked);
     return g_steal_pointer(&tariff);
 }

@@ -72,7 +72,7 @@ static bool add_file(SiteDraft *draft, const char *name, char *text, const char 
 static bool survey_conf(SiteDraft *draft, const char *path, GError **error)
 {
     g_autofree char *models = existing_file(draft->request->folder, "hardware.csv");
-    g_autoptr(Catalogue) catalogue = catalogue_load(models, error);
+    g_autoptr(Catalogue) catalogue = catalogue_load(NULL, models, error);
     g_autofree char *beside = g_path_get_dirname(path);
     g_autofree char *gres_conf = existing_file(beside, "gres.conf");
     g_autoptr(GString) out = g_string_new(NULL);

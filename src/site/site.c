@@ -110,7 +110,7 @@ static bool load_catalogue(SiteData *data, const char *base_file, const char *si
                            GError **error)
 {
     PricingSettings *pricing = &data->site.pricing;
-    pricing->catalogue = catalogue_load_over(base_file, site_file, error);
+    pricing->catalogue = catalogue_load(base_file, site_file, error);
     if (!pricing->catalogue)
         return false;
     pricing->baseline = catalogue_model(pricing->catalogue, DEFAULT_BASELINE, error);

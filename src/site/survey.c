@@ -82,8 +82,7 @@ static bool find_gpus(Survey *survey, GError **error)
 
 static void describe_type(Survey *survey, const char *type)
 {
-    g_autoptr(GPtrArray) others = g_ptr_array_new();
-    const Model *model = catalogue_guess_gpu(survey->catalogue, type, others);
+    const Model *model = catalogue_guess_gpu(survey->catalogue, type);
     if (!model && g_regex_match_simple("^[1-7]g\\.", type, 0, 0)) {
         g_string_append_printf(survey->out, "# %s = MODEL-%.2s\n", type, type);
         note(survey,
@@ -100,13 +99,11 @@ static void describe_type(Survey *survey, const char *type)
              type);
         return;
     }
-    g_autoptr(GString) ids = g_string_new(NULL);
-    for (unsigned i = 0; i < others->len; i++)
-        g_string_append_printf(ids, "%s%s", i ? ", " : "", ((const Model *)others->pdata[i])->id);
-    g_string_append_printf(survey->out, "%s = %s%s%s\n", type, model->id, ids->len ? "  # or " : "",
-                           ids->str);
+    g_autofree char *ids = catalogue_other_guesses(survey->catalogue, type);
+    g_string_append_printf(survey->out, "%s = %s%s%s\n", type, model->id, *ids ? "  # or " : "",
+                           ids);
     note(survey, "GPU type '%s' is %s (%s)%s%s.", type, model->id, model->name,
-         ids->len ? "; it could also be " : "", ids->str);
+         *ids ? "; it could also be " : "", ids);
 }
 
 static void describe_untyped(Survey *survey, const char *type)
@@ -115,7 +112,7 @@ static void describe_untyped(Survey *survey, const char *type)
     if (!names)
         return;
     g_autofree char *hosts = hostlist_fold(names->str);
-    const Model *model = *type ? catalogue_guess_gpu(survey->catalogue, type, NULL) : NULL;
+    const Model *model = *type ? catalogue_guess_gpu(survey->catalogue, type) : NULL;
     if (model) {
         g_string_append_printf(survey->out, "\n# Type %s in gres.conf.\n[nodes %s]\ngpu = %s\n",
                                type, hosts, model->id);

@@ -33,6 +33,9 @@ PlacedRun place_run(const Site *site, SampleRun run)
 double sample_rate(const Site *site, Policy *policy, SampleRun run, GError **error)
 {
     PlacedRun placed = place_run(site, run);
-    const Tariff *tariff = policy_tariff(policy, &placed.venue, placed.day, error);
+    PriceRefusal refusal;
+    const Tariff *tariff = policy_tariff(policy, &placed.venue, placed.day, &refusal);
+    if (!tariff)
+        error_set(error, ERROR_FAILED, "%s; %s", refusal.cause, refusal.remedy);
     return tariff ? (double)tariff_rate(tariff, &placed.size) / MILLION : -1;
 }

@@ -43,9 +43,12 @@ typedef struct {
 
 /* False where the policy cannot price it. The pricer then keeps its hours for pricer_check. */
 bool pricer_charge(Pricer *pricer, const Holding *holding, Held held, Charge *charge);
+/* The same for the uses of a period that starts on `first`, in order of day. `usage.runs` counts
+ * each run once, on its first day inside the period. */
+bool pricer_charge_day(Pricer *pricer, const DailyUse *use, Day first, Charge *charge);
 
 /* Fails if anything could not be priced, naming each such thing, its hours and the line to add. */
-bool pricer_check(const Pricer *pricer, GError **error);
+bool pricer_check(Pricer *pricer, GError **error);
 /* For callers that can go on without some prices: true where that may be why a pass failed with
  * `cause`. Otherwise `cause` becomes the error. */
 bool pricer_excuses(const Pricer *pricer, const GError *cause, GError **error);
@@ -53,15 +56,8 @@ bool pricer_excuses(const Pricer *pricer, const GError *cause, GError **error);
 /* The policy's ordinary tariff for the same venue, remembered; NULL where it is not known. */
 const Tariff *pricer_ordinary_tariff(Pricer *pricer, const Pricing *pricing);
 
-/* How many of its runs are on their first day since `first`. */
-static inline int64_t runs_first_seen(const DailyUse *use, Day first)
-{
-    return use->day == MAX(use->holding.start_day, first) ? use->runs : 0;
-}
-
 /* These visit all that can be priced, and end with pricer_check. */
 
-/* `charge->usage.runs` counts each run once, on its first day inside the period. */
 typedef void (*PricedDayVisit)(const DailyUse *use, const Charge *charge, void *context);
 bool pricer_each_day(Pricer *pricer, Period period, PricedDayVisit visit, void *context,
                      GError **error);

@@ -37,11 +37,9 @@ typedef struct Model {
 
 typedef struct Catalogue Catalogue;
 
-/* The built-in models, with those of a site's hardware.csv, if given, added or replacing them. */
-Catalogue *catalogue_load(const char *site_file, GError **error);
-/* The same, with `base_file`, if given, in place of the built-in table: a closed month keeps its
- * own. */
-Catalogue *catalogue_load_over(const char *base_file, const char *site_file, GError **error);
+/* The built-in models, or those of `base_file`, with those of a site's hardware.csv added or
+ * replacing them. Either file may be NULL. */
+Catalogue *catalogue_load(const char *base_file, const char *site_file, GError **error);
 void catalogue_free(Catalogue *catalogue);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalogue, catalogue_free)
 
@@ -50,12 +48,12 @@ const GPtrArray *catalogue_models(const Catalogue *catalogue);
 /* By id, in any case; the error suggests a near one. A MIG slice goes by "a100-3g". */
 const Model *catalogue_model(const Catalogue *catalogue, const char *id, GError **error);
 
-/* The model that a Slurm GPU type most likely is, MIG slices included, or NULL. `others`, if
- * given, receives the other Models that a bare name could mean. */
-const Model *catalogue_guess_gpu(const Catalogue *catalogue, const char *slurm_type,
-                                 GPtrArray *others);
+/* The model that a Slurm GPU type most likely is, MIG slices included, or NULL. */
+const Model *catalogue_guess_gpu(const Catalogue *catalogue, const char *slurm_type);
+/* The ids of the others that a bare name could mean: "v100-sxm2, v100s", or "". */
+char *catalogue_other_guesses(const Catalogue *catalogue, const char *slurm_type);
 
-/* The same, but NULL too where the name leaves its peaks in doubt. */
+/* The guess, but NULL where the name leaves its peaks in doubt. */
 const Model *catalogue_known_gpu(const Catalogue *catalogue, const char *slurm_type);
 
 /* Whether a Slurm type can mean that model. */

@@ -12,12 +12,14 @@ typedef struct Policy Policy;
 Policy *policy_open(const PricingSettings *settings, const char *name, bool truncate,
                     GError **error);
 
-/* The names that need no settings, NULL-ended. */
-extern const char *const built_in_policies[];
-/* The site's own dated slurm.conf files, as Slurm applies them, untruncated. */
-Policy *policy_open_deployed(const PricingSettings *settings, GError **error);
+/* The site's own dated slurm.conf files, as Slurm applies them, untruncated. With none, it prices
+ * nothing. */
+Policy *policy_open_deployed(const PricingSettings *settings);
 void policy_free(Policy *policy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_free)
+
+/* The names that need no settings, NULL-ended. */
+extern const char *const built_in_policies[];
 
 /* For readers: a file goes by its base name. */
 const char *policy_name(const Policy *policy);
@@ -46,8 +48,16 @@ ModelWeight policy_model_weight(const Policy *policy, const Model *model, Day da
 /* How one venue is priced. The policy owns it. Finding one is slow; using it is quick. */
 typedef struct Tariff Tariff;
 
-/* Fails where the policy cannot price the venue, naming what is unknown and the line to add. */
-const Tariff *policy_tariff(Policy *policy, const Venue *venue, Day start_day, GError **error);
+/* Why something cannot be priced, and what to do about it. Its text lasts for ever. */
+typedef struct {
+    const char *cause;
+    const char *remedy;  /* each step or choice on a line of its own */
+    bool asks_for_model; /* the remedy has a MODEL to fill in */
+} PriceRefusal;
+
+/* NULL, with the refusal filled in, where the policy cannot price the venue. */
+const Tariff *policy_tariff(Policy *policy, const Venue *venue, Day start_day,
+                            PriceRefusal *refusal);
 
 /* What the same hardware costs outside flat partitions; NULL where that cannot be known. */
 const Tariff *policy_ordinary_tariff(Policy *policy, const Venue *venue, Day start_day);
@@ -57,8 +67,7 @@ const Tariff *policy_ordinary_tariff(Policy *policy, const Venue *venue, Day sta
 
 Rate tariff_rate(const Tariff *tariff, const RunSize *size);
 bool tariff_is_flat(const Tariff *tariff);
-/* Whether it is for runs that show no GPU, in a partition of GPU nodes that would
- * charge for one. */
+/* Whether it is for runs that show no GPU, in a partition of GPU nodes that charges for them. */
 bool tariff_misses_gpus(const Tariff *tariff);
 /* Whether the rate is Slurm's own billing=. */
 bool tariff_is_recorded(const Tariff *tariff);
