@@ -28,6 +28,8 @@ static void file_names_are_safe_and_distinct(G_GNUC_UNUSED void **state)
 static void control_characters_are_blanked(G_GNUC_UNUSED void **state)
 {
     assert_string_equal(keep(text_printable("a\r\nb\x1b[2J\xff李")), "a  b [2J\uFFFD李");
+    assert_string_equal(keep(text_printable("\uFDCF\uFDD0\uFFFF\U0001FFFE")),
+                        "\uFDCF\uFFFD\uFFFD\uFFFD");
 }
 
 static void near_misses_get_a_suggestion(G_GNUC_UNUSED void **state)

@@ -16,14 +16,21 @@ void strings_sort(GPtrArray *strings)
     g_ptr_array_sort(strings, compare_strings);
 }
 
+/* GLib takes these for valid, but cairo refuses a whole page for one, and XML a whole workbook. */
+static bool is_noncharacter(gunichar letter)
+{
+    return (letter >= 0xfdd0 && letter <= 0xfdef) || (letter & 0xfffe) == 0xfffe;
+}
+
 char *text_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *printable = g_string_sized_new(strlen(valid));
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
-        bool breaks_line = letter == 0x2028 || letter == 0x2029;
-        g_string_append_unichar(printable, g_unichar_iscntrl(letter) || breaks_line ? ' ' : letter);
+        if (g_unichar_iscntrl(letter) || letter == 0x2028 || letter == 0x2029)
+            letter = ' ';
+        g_string_append_unichar(printable, is_noncharacter(letter) ? 0xfffd : letter);
     }
     return g_string_free(printable, false);
 }
