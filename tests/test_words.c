@@ -72,10 +72,20 @@ static void names_hardware_and_counts(G_GNUC_UNUSED void **state)
     assert_string_equal(words_count(1747, "run", "runs").text, "1,747 runs");
 }
 
+static void cuts_long_text_between_letters(G_GNUC_UNUSED void **state)
+{
+    for (size_t length = 105; length < 112; length++) {
+        Words words = words_of("%s李明李", keep(g_strnfill(length, 'x')));
+        assert_true(g_utf8_validate(words.text, -1, NULL) && g_str_has_suffix(words.text, "…"));
+    }
+    assert_true(g_str_has_suffix(words_of("%s李", keep(g_strnfill(108, 'x'))).text, "李"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joins_lists),
+        cmocka_unit_test(cuts_long_text_between_letters),
         cmocka_unit_test(names_hardware_and_counts),
     };
     return run_cases(cases, words_a_figure) + cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,8 +9,13 @@ Words words_of(const char *format, ...)
     Words words;
     va_list arguments;
     va_start(arguments, format);
-    g_vsnprintf(words.text, sizeof words.text, format, arguments);
+    int length = g_vsnprintf(words.text, sizeof words.text, format, arguments);
     va_end(arguments);
+    if (length >= (int)sizeof words.text) {
+        const char *end;
+        g_utf8_validate_len(words.text, sizeof words.text - sizeof "…", &end);
+        memcpy(words.text + (end - words.text), "…", sizeof "…");
+    }
     return words;
 }
 

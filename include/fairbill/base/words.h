@@ -9,6 +9,7 @@ typedef struct {
     char text[112];
 } Words;
 
+/* Text that does not fit ends in an ellipsis. */
 Words words_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* The decimals that suit so many hours: none from 100 up. Give a table's column those of its total,
