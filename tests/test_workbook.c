@@ -2,6 +2,9 @@
 #include "fairbill/render/workbook.h"
 #include "support/support.h"
 
+#include <signal.h>
+#include <sys/resource.h>
+
 enum { LAST_OF_OCTOBER = 20757 };
 
 static Table *charges(void)
@@ -15,7 +18,7 @@ static Table *charges(void)
     };
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
     for (int row = 0; row < 2; row++) {
-        table_add_text(table, row == 0 ? "=1+1" : "李明\xff");
+        table_add_text(table, row == 0 ? "=1+1" : "李明\xff\uFFFF_x2026_x002F_ _x1_");
         table_add_date(table, LAST_OF_OCTOBER);
         table_add_time(table, amount_of(MILLION, 5400));
         table_add_money(table, row == 0 ? 123456 : -6);
@@ -52,7 +55,8 @@ typedef struct {
 
 static const PartCase part_cases[] = {
     {"a name is a string, not a formula", SHEET, "<c r=\"A2\" s=\"\\d+\" t=\"s\"><v>"},
-    {"a name keeps its characters", "xl/sharedStrings.xml", "<t>=1\\+1</t>.*<t>李明\uFFFD</t>"},
+    {"a name keeps its characters", "xl/sharedStrings.xml", "<t>=1\\+1</t>.*<t>李明\uFFFD\uFFFD_"},
+    {"a name is not read as codes", "xl/sharedStrings.xml", "_x005F_x2026_x005F_x002F_ _x1_</t>"},
     {"31 October 2026 is day 46326", SHEET, NUMBER("B2", "46326")},
     {"time is in hours", SHEET, NUMBER("C2", "1\\.5")},
     {"money is in whole units", SHEET, NUMBER("D2", "1234\\.56")},
@@ -92,11 +96,31 @@ static void failures_name_their_cause(void **state G_GNUC_UNUSED)
                  workbook_available() ? "sheet 'a/b'" : "without libxlsxwriter");
 }
 
+static void a_sheet_that_was_cut_short_is_noticed(void **state G_GNUC_UNUSED)
+{
+    if (!workbook_available())
+        skip();
+    g_autoptr(Table) table = table_new(&(Column){"runs", "Runs", .type = COLUMN_COUNT}, 1);
+    for (int row = 0; row < 2000; row++)
+        table_add_count(table, 1);
+    /* Room for the whole workbook, but not for its sheet before that is packed. */
+    struct rlimit before, tight;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    tight = (struct rlimit){50000, before.rlim_max};
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &tight), 0);
+    GError *error = NULL;
+    g_autoptr(GBytes) bytes = render_workbook(&(Worksheet){"Runs", table}, 1, 0, &error);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_fails(bytes, &error, "cut short");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_same_tables_give_the_same_bytes),
         cmocka_unit_test(failures_name_their_cause),
+        cmocka_unit_test(a_sheet_that_was_cut_short_is_noticed),
     };
     return run_cases(part_cases, parts_hold_real_values) +
            cmocka_run_group_tests(tests, NULL, NULL);

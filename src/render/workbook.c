@@ -7,6 +7,7 @@
 
 #include "fairbill/base/file.h"
 #include "fairbill/base/text.h"
+#include "render/zipped_xml.h"
 
 enum {
     SERIAL_OF_1970 = 25569, /* spreadsheets count days from the end of 1899 */
@@ -68,12 +69,25 @@ static double cell_number(const Cell *cell, const Column *column, GString *scrat
     return g_ascii_strtod(scratch->str, NULL);
 }
 
+/* Excel reads "_x0041_" as "A" unless the first '_' is spelt so too, which libxlsxwriter omits. */
+static bool spells_code(const char *text)
+{
+    return text[0] == '_' && text[1] == 'x' && strspn(text + 2, "0123456789abcdefABCDEF") == 4 &&
+           text[6] == '_';
+}
+
 /* As a string cell, which no spreadsheet evaluates. */
 static lxw_error write_text(lxw_worksheet *sheet, lxw_row_t row, lxw_col_t at, const char *text,
                             lxw_format *format)
 {
     g_autofree char *printable = text_printable(text);
-    return worksheet_write_string(sheet, row, at, printable, format);
+    g_autoptr(GString) cell = g_string_new(NULL);
+    for (const char *next = printable; *next; next++) {
+        g_string_append_c(cell, *next);
+        if (spells_code(next))
+            g_string_append(cell, "x005F_");
+    }
+    return worksheet_write_string(sheet, row, at, cell->str, format);
 }
 
 static lxw_error write_column(lxw_workbook *workbook, lxw_worksheet *sheet, const Table *table,
@@ -127,6 +141,21 @@ static lxw_error write_sheet(lxw_workbook *workbook, const Worksheet *source)
     return status;
 }
 
+/* libxlsxwriter spools each part to a file, and packs what a full disk left of it with no error. */
+static GBytes *read_back(const char *path, GError **error)
+{
+    g_autofree char *data = NULL;
+    size_t length;
+    if (!g_file_get_contents(path, &data, &length, error))
+        return NULL;
+    if (!zipped_xml_is_whole((Text){data, length}))
+        return fail_null(error,
+                         "cannot write the workbook: it was cut short in %s; make room there, or "
+                         "name another folder in TMPDIR",
+                         g_get_tmp_dir());
+    return g_bytes_new_take(g_steal_pointer(&data), length);
+}
+
 GBytes *render_workbook(const Worksheet *sheets, size_t count, Day date, GError **error)
 {
     /* Before 1.1.5, libxlsxwriter writes only to files. */
@@ -151,9 +180,7 @@ GBytes *render_workbook(const Worksheet *sheets, size_t count, Day date, GError 
     if (status || closing)
         return fail_null(error, "cannot write the workbook: %s",
                          lxw_strerror(status ? status : closing));
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    return file ? g_bytes_new(g_mapped_file_get_contents(file), g_mapped_file_get_length(file))
-                : NULL;
+    return read_back(path, error);
 }
 
 #else
