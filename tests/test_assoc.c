@@ -119,6 +119,7 @@ static void test_finds_rows(G_GNUC_UNUSED void **state)
     assert_int_equal(assoc_tree_user(tree, fluids, "u012", "gpu"), fluids + 1);
     assert_int_equal(assoc_tree_user(tree, fluids, "u013", "shared"), fluids + 2);
     assert_int_equal(assoc_tree_user(tree, fluids, "u013", "gpu"), fluids + 3);
+    assert_int_equal(assoc_tree_user(tree, fluids, "u013", "GPU"), fluids + 3);
     assert_int_equal(assoc_tree_user(tree, fluids, "u001", "gpu"), fluids);
     assert_true(tree->rows[assoc_tree_account(tree, "lab_ml")].is_lab);
     assert_false(tree->rows[assoc_tree_account(tree, "school_eng")].is_lab);

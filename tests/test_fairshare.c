@@ -165,6 +165,17 @@ static void test_labs_without_users_are_ranked(G_GNUC_UNUSED void **state)
     assert_near(fairshare_on_share(damped), sqrt(0.5), 1e-12);
 }
 
+/* Slurm scores them with root's figures: all of the usage, against all of the shares. */
+static void test_users_who_inherit_from_root(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(AssocTree) tree =
+        tree_of("Account|User|RawShares\nroot||\n a||parent\n  a|u|parent\n b||1\n");
+    g_autoptr(Fairshare) fairshare =
+        fairshare_new(tree, &(PrioritySettings){.classic = true, .dampening = 1});
+    fairshare_update(fairshare, (const double[]){0, 0, 10, 90});
+    assert_near(fairshare_lab_score(fairshare, assoc_tree_account(tree, "a")), 0.5, 1e-12);
+}
+
 static AssocTree *random_tree(GRand *random)
 {
     g_autoptr(GString) text = g_string_new("Account|ParentName|User|Share\nroot|||1\n");
@@ -309,6 +320,7 @@ int main(void)
         cmocka_unit_test(test_classic_accounts_match_sshare),
         cmocka_unit_test(test_fractions_match_sshare),
         cmocka_unit_test(test_labs_without_users_are_ranked),
+        cmocka_unit_test(test_users_who_inherit_from_root),
         cmocka_unit_test(test_more_usage_never_raises_a_score),
         cmocka_unit_test(test_half_life),
         cmocka_unit_test(test_back_on_share_matches_stepping),

@@ -136,11 +136,11 @@ static double effective_usage(const Fairshare *fairshare, size_t row)
 {
     const Fraction *fraction = &fairshare->fractions[row];
     double own = fairshare->nodes[row].usage;
-    if (fraction->pool == 0)
-        return own;
     double above = fairshare->nodes[fraction->pool].effective;
     if (fairshare->tree->rows[row].inherits)
         return above;
+    if (fraction->pool == 0)
+        return own;
     if (fairshare->settings->depth_oblivious)
         return depth_oblivious_usage(fairshare, row);
     return own + (above - own) * fraction->of_pool;
@@ -149,6 +149,7 @@ static double effective_usage(const Fairshare *fairshare, size_t row)
 static void apply_formula(Fairshare *fairshare)
 {
     double dampening = fairshare->settings->dampening;
+    fairshare->nodes[0].effective = 1;
     fairshare->on_share = fairshare->nodes[0].factor = exp2(-1 / dampening);
     for (size_t i = 1; i < fairshare->tree->count; i++) {
         Node *node = &fairshare->nodes[i];
@@ -257,11 +258,11 @@ double fairshare_lab_score(const Fairshare *fairshare, int account)
     const Association *row = &fairshare->tree->rows[account];
     bool has_own = !is_ranked(fairshare) && !row->inherits && row->depth > 0;
     if (has_own || row->users == 0)
-        return fairshare->nodes[account].factor;
+        return fairshare_factor(fairshare, account);
 
     double sum = 0;
     for (int user = 1; user <= row->users; user++)
-        sum += fairshare->nodes[account + user].factor;
+        sum += fairshare_factor(fairshare, account + user);
     return sum / row->users;
 }
 

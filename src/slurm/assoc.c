@@ -262,7 +262,7 @@ int assoc_tree_user(const AssocTree *tree, int account, const char *user, const 
     if (first == end || strcmp(tree->rows[first].user, user) != 0)
         return account;
     for (int row = first; row < end && strcmp(tree->rows[row].user, user) == 0; row++)
-        if (strcmp(tree->rows[row].partition, partition) == 0)
+        if (g_ascii_strcasecmp(tree->rows[row].partition, partition) == 0) /* as in Slurm */
             return row;
     return first; /* the one for no partition sorts first */
 }

@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fairshare, fairshare_free)
 /* Works out every factor. `usage` has what was charged to each row itself, in any unit. */
 void fairshare_update(Fairshare *fairshare, const double *usage);
 
-/* What sshare prints under FairShare. Fair Tree has one only for users, and labs that list none. */
+/* What Slurm gives a row's jobs. Fair Tree has one only for users, and labs that list none. */
 double fairshare_factor(const Fairshare *fairshare, int row);
 
 /* One figure for a lab: its account's own factor where Slurm gives it one, else the mean of its
