@@ -303,6 +303,17 @@ static void test_edits_that_were_asked_for_outlast_a_copy(G_GNUC_UNUSED void **s
     assert_contains(fairbill("weights", "--site", site, "--format", "slurm"), "GRES/shard=50");
 }
 
+static void test_flags_that_scontrol_hides_are_kept(G_GNUC_UNUSED void **state)
+{
+    Centre centre = new_centre("");
+    append_file(centre.site, "slurm.conf", "PriorityFlags=MAX_TRES\n");
+    write_file(centre.slurm, "config",
+               "ClusterName = democluster\nPriorityType = priority/basic\n");
+    collect(&centre, NOVEMBER_2, "2026-10-01");
+    assert_contains(read_file(path_in(centre.site, "slurm.2026-11-02.conf")), "=MAX_TRES\n");
+    assert_lacks(calls(&centre), "sshare");
+}
+
 static void test_a_days_own_copy_is_left_alone(G_GNUC_UNUSED void **state)
 {
     Centre centre = new_centre("");
@@ -342,6 +353,7 @@ int main(void)
         cmocka_unit_test(test_the_wrong_slurm_or_none),
         cmocka_unit_test(test_copies_only_of_changes),
         cmocka_unit_test(test_edits_that_were_asked_for_outlast_a_copy),
+        cmocka_unit_test(test_flags_that_scontrol_hides_are_kept),
         cmocka_unit_test(test_a_days_own_copy_is_left_alone),
         cmocka_unit_test(test_a_bare_site_becomes_a_whole_one),
     };

@@ -71,10 +71,19 @@ static const Case readings[] = {
     {"depth oblivious is not Fair Tree", "PriorityFlags=DEPTH_OBLIVIOUS",
      "PriorityFlags=NO_FAIR_TREE,DEPTH_OBLIVIOUS\n"},
     {"a bare length is minutes", "PriorityDecayHalfLife=90", "HalfLife=0-01:30:00\n"},
-    {"two parts are minutes and seconds", "PriorityMaxAge=2:03", "MaxAge=0-00:02:03\n"},
-    {"after days come hours", "PriorityMaxAge=2-3:04", "MaxAge=2-03:04:00\n"},
+    {"two parts are minutes and seconds", "PriorityDecayHalfLife=2:03", "Life=0-00:02:03\n"},
+    {"after days come hours", "PriorityDecayHalfLife=2-3:04", "Life=2-03:04:00\n"},
+    {"an endless half-life is no decay", "PriorityDecayHalfLife=UNLIMITED PriorityMaxAge=INFINITE",
+     "Life=0-00:00:00\n"},
+    {"scontrol hides the flags under priority/basic",
+     "ClusterName = c\nPriorityType = priority/basic\n"
+     "PartitionName=a TotalNodes=1 TRESBillingWeights=CPU=1,Mem=1G",
+     "PriorityFlags=UNKNOWN\n"},
+    {"which is no loss without weights",
+     "ClusterName = c\nPriorityType = priority/basic\nPartitionName=a TotalNodes=1",
+     "ClusterName=c\nPriorityDecay"},
     {"Slurm's defaults", "ClusterName=Tern",
-     "ClusterName=tern\nPriorityDecayHalfLife=7-00:00:00\nPriorityMaxAge=7-00:00:00\n"
+     "ClusterName=tern\nPriorityDecayHalfLife=7-00:00:00\n"
      "PriorityUsageResetPeriod=NONE\nFairShareDampeningFactor=1\nPriorityWeightFairshare=0\n"},
 };
 

@@ -15,7 +15,12 @@ static bool collect_weights(const Slurm *slurm, const Site *site, GPtrArray *not
         return false;
     g_autofree char *text = g_strjoin("\n", slurm->config, nodes, partitions, NULL);
     g_autoptr(SlurmConf) conf = slurm_conf_parse(text, "the output of scontrol", error);
-    return conf && site_copy_conf(site, conf, slurm->today, notes, error);
+    if (!conf)
+        return false;
+    const SlurmConf *held = pricing_conf_on(&site->pricing, slurm->today);
+    if (held && conf->mode == BILLING_UNSTATED)
+        conf->mode = held->mode;
+    return site_copy_conf(site, conf, slurm->today, notes, error);
 }
 
 static bool collect_shares(const Slurm *slurm, const Site *site, GPtrArray *notes, GError **error)

@@ -9,7 +9,7 @@
 typedef struct {
     SlurmConf *conf;
     ConfRecords *records;
-    bool has_settings;
+    bool has_settings, has_flags, is_basic;
 } Parser;
 
 static bool set_cluster(SlurmConf *conf, const char *value, GError **error)
@@ -43,12 +43,9 @@ static bool set_flags(SlurmConf *conf, const char *value, G_GNUC_UNUSED GError *
 
 static bool set_half_life(SlurmConf *conf, const char *value, GError **error)
 {
-    return conf_parse_duration(value, &conf->priority.half_life, error);
-}
-
-static bool set_max_age(SlurmConf *conf, const char *value, GError **error)
-{
-    return conf_parse_duration(value, &conf->priority.max_age, error);
+    conf->priority.half_life = 0;
+    return conf_list_has("INFINITE,UNLIMITED,-1", value) ||
+           conf_parse_duration(value, &conf->priority.half_life, error);
 }
 
 static bool set_reset_period(SlurmConf *conf, const char *value, GError **error)
@@ -98,7 +95,6 @@ static const Setting settings[] = {
     {"AccountingStorageTRES", set_tracked},
     {"PriorityFlags", set_flags},
     {"PriorityDecayHalfLife", set_half_life},
-    {"PriorityMaxAge", set_max_age},
     {"PriorityUsageResetPeriod", set_reset_period},
     {"FairShareDampeningFactor", set_dampening},
     {"PriorityWeightFairshare", set_fairshare_weight},
@@ -123,10 +119,13 @@ static bool take_line(const ConfLine *line, void *context, GError **error)
         return conf_records_take(parser->records, line, error);
     for (size_t i = 0; i < line->count; i++) {
         const ConfPair *pair = &line->pairs[i];
+        if (conf_word_is(pair->key, "PriorityType"))
+            parser->is_basic = g_str_has_suffix(pair->value, "basic");
         const Setting *setting = find_setting(pair->key);
         if (!setting)
             continue;
         parser->has_settings = true;
+        parser->has_flags |= setting->set == set_flags;
         if (!setting->set(parser->conf, pair->value, error)) {
             g_prefix_error(error, "%s: ", setting->key);
             return false;
@@ -153,15 +152,29 @@ static SlurmConf *conf_new(const char *path)
     conf->strings = g_string_chunk_new(4096);
     conf->path = g_string_chunk_insert_const(conf->strings, path);
     conf->mode = BILLING_SUM;
-    conf->priority = (PrioritySettings){.half_life = (int64_t)7 * SECONDS_PER_DAY,
-                                        .max_age = (int64_t)7 * SECONDS_PER_DAY,
-                                        .reset_period = "NONE",
-                                        .dampening = 1};
+    conf->priority = (PrioritySettings){
+        .half_life = (int64_t)7 * SECONDS_PER_DAY, .reset_period = "NONE", .dampening = 1};
     conf->included = g_ptr_array_new_with_free_func(g_free);
     conf->tracked = g_ptr_array_new();
     conf->partitions = g_ptr_array_new_with_free_func(partition_free);
     conf->nodes = g_ptr_array_new_with_free_func(nodes_free);
     return conf;
+}
+
+static bool has_weights(const SlurmConf *conf)
+{
+    for (unsigned i = 0; i < conf->partitions->len; i++)
+        if (((const ConfPartition *)conf->partitions->pdata[i])->weights->len > 0)
+            return true;
+    return false;
+}
+
+/* Under priority/basic, MAX_TRES still bills, but 'scontrol show config' leaves the flags out. */
+static bool lacks_flags(const Parser *parser)
+{
+    if (parser->has_flags || !conf_records_from_scontrol(parser->records))
+        return false;
+    return !parser->has_settings || (parser->is_basic && has_weights(parser->conf));
 }
 
 SlurmConf *slurm_conf_parse(const char *text, const char *path, GError **error)
@@ -177,7 +190,7 @@ SlurmConf *slurm_conf_parse(const char *text, const char *path, GError **error)
                          "%s: this is not a slurm.conf or the output of 'scontrol show "
                          "partition': it has no PartitionName line",
                          path);
-    if (!parser.has_settings && conf_records_from_scontrol(records))
+    if (lacks_flags(&parser))
         conf->mode = BILLING_UNSTATED;
     return g_steal_pointer(&conf);
 }

@@ -24,8 +24,8 @@ static void write_flags(const SlurmConf *conf, GString *out)
         g_strconcat(modes[conf->mode], conf->priority.classic ? ",NO_FAIR_TREE" : "",
                     conf->priority.depth_oblivious ? ",DEPTH_OBLIVIOUS" : "", NULL);
     if (conf->mode == BILLING_UNSTATED)
-        g_string_append(out, "# Replace UNKNOWN with what 'scontrol show config' says, if only "
-                             "with nothing.\n");
+        g_string_append(out, "# Replace UNKNOWN with the flags in the cluster's own slurm.conf, "
+                             "if only with nothing.\n");
     if (*flags)
         g_string_append_printf(out, "PriorityFlags=%s\n", flags + 1);
 }
@@ -54,7 +54,6 @@ static void write_settings(const SlurmConf *conf, GString *out)
                                i + 1 < conf->tracked->len ? "," : "\n");
     write_flags(conf, out);
     write_duration("PriorityDecayHalfLife", conf->priority.half_life, out);
-    write_duration("PriorityMaxAge", conf->priority.max_age, out);
     g_string_append_printf(out, "PriorityUsageResetPeriod=%s\n", conf->priority.reset_period);
     write_number("FairShareDampeningFactor", conf->priority.dampening, out);
     write_number("PriorityWeightFairshare", conf->priority.weight_fairshare, out);

@@ -37,7 +37,6 @@ typedef struct {
     bool classic; /* NO_FAIR_TREE */
     bool depth_oblivious;
     int64_t half_life;        /* seconds; 0 for no decay */
-    int64_t max_age;          /* seconds */
     const char *reset_period; /* PriorityUsageResetPeriod, upper case */
     double dampening;
     double weight_fairshare, weight_age;
@@ -47,7 +46,7 @@ typedef struct {
     const char *path;
     GPtrArray *included; /* the paths of the files that it includes */
     const char *cluster; /* NULL where it names none */
-    BillingMode mode;    /* unstated only in `scontrol show partition` output */
+    BillingMode mode;    /* unstated only in scontrol's output */
     PrioritySettings priority;
     GPtrArray *tracked;    /* AccountingStorageTRES past Slurm's own, lower case, in order */
     GPtrArray *partitions; /* of ConfPartition */
