@@ -39,7 +39,7 @@ static Centre centre_at(const char *site, const char *settings)
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++)
         write_file(centre.slurm, answers[i][0], read_file(fixture(answers[i][1])));
     write_file(centre.slurm, "qos", "Name|UsageFactor\nnormal|1.000000\npremium|2.000000\n");
-    write_file(centre.slurm, "diagnosis", "Agent queue size:     0\nDBD Agent queue size: 3\n");
+    write_file(centre.slurm, "diagnosis", "Agent queue size:     3\nDBD Agent queue size: 0\n");
     set_dbd_config(&centre, "");
     append_file(site, "fairbill.ini",
                 keep(g_strdup_printf("[collect]\nslurm_bin = %s\n%s\n", centre.slurm, settings)));
@@ -224,11 +224,11 @@ static void test_hidden_shares_are_not_copied(G_GNUC_UNUSED void **state)
 static void test_a_backlog_is_waited_for(G_GNUC_UNUSED void **state)
 {
     Centre centre = new_centre("timeout_minutes = 0.02");
-    write_file(centre.slurm, "diagnosis", "DBD Agent queue size: 5000\n");
-    assert_contains(try_collect(&centre, NOVEMBER_2, "2026-10-05").err, "still holds 5000 records");
+    write_file(centre.slurm, "diagnosis", "DBD Agent queue size: 5\n");
+    assert_contains(try_collect(&centre, NOVEMBER_2, "2026-10-05").err, "still holds 5 records");
     assert_lacks(calls(&centre), "sacct ");
     write_file(centre.slurm, "sdiag.before",
-               "[ \"$(grep -c ^sdiag \"$here/calls\")\" = 1 ] || { echo 'DBD Agent queue size: 0'; "
+               "[ \"$(grep -c ^sdiag \"$here/calls\")\" = 1 ] || { echo 'DBD Agent queue size: 2'; "
                "exit; }");
     assert_contains(collect(&centre, NOVEMBER_2, "2026-10-05"), "covers 2026-10-05");
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A busy slurmctld always holds a few records for a moment; more than this is a backlog. */
+/* A busy slurmctld may never be seen with an empty queue; a short one that shrinks will do. */
 enum { MOST_QUEUED_RECORDS = 100, MOST_BACKLOG_SECONDS = 120 };
 
 /* From lines of "Key = value" or "Key: value"; "" where there is none. */
@@ -93,13 +93,16 @@ static Day find_first_kept(const Slurm *slurm, const Zone *zone, const char *dbd
  * holds. */
 static bool await_backlog(const Slurm *slurm, GError **error)
 {
+    uint64_t before = 0;
     for (int waited = 0;; waited++) {
         g_autofree char *report = programs_text(&slurm->programs, ARGV("sdiag"), error);
         if (!report)
             return false;
         g_autofree char *queued = config_value(report, "DBD Agent queue size");
-        if (g_ascii_strtoull(queued, NULL, 10) <= MOST_QUEUED_RECORDS)
+        uint64_t records = g_ascii_strtoull(queued, NULL, 10);
+        if (records == 0 || (records < before && records <= MOST_QUEUED_RECORDS))
             return true;
+        before = records;
         if (waited >= MIN(slurm->programs.timeout_seconds, MOST_BACKLOG_SECONDS))
             return fail(
                 error,
