@@ -63,6 +63,9 @@ static const TreeCase TREE_CASES[] = {
      "Cluster - 'c':Fairshare=1\nParent - 'root'\nAccount - "
      "'x':Description='a:Fairshare=9':Fairshare=4\n",
      .tree = TEXT_OF(" x|||4\n")},
+    {"an apostrophe in a dump's description",
+     "Cluster - 'c':Fairshare=1\nAccount - 'x':Description='ada's lab':Fairshare=4\n",
+     .tree = TEXT_OF(" x|||4\n")},
     {"a CSV", "account,shares\nb,2.5\na,1\n", .tree = TEXT_OF(" a|||1\n b|||2.5\n")},
     {"a CSV from a spreadsheet", "Shares for 2026\n\nShare;Lab\n2,5;b\n1;a\n",
      .tree = TEXT_OF(" a|||1\n b|||2.5\n")},
@@ -111,6 +114,30 @@ static void test_tree(void **state)
     assert_string_equal(keep(assoc_tree_text(again)), test->tree);
 }
 
+/* As sshare prints it without -a, when root runs it. */
+static const char *without_users(const char *file, const char *also_without)
+{
+    g_auto(GStrv) lines = g_strsplit(read_file(fixture(file)), "\n", -1);
+    GString *text = g_string_new(NULL);
+    for (char **line = lines; *line; line++)
+        if (!strstr(*line, "|u0") && !strstr(*line, also_without))
+            g_string_append_printf(text, "%s\n", *line);
+    return keep(g_string_free(text, false));
+}
+
+static void test_users_left_out_are_missed_where_they_matter(G_GNUC_UNUSED void **state)
+{
+    const char *files[] = {"live/sshare_aP.txt", "live/phase2_max_tres_classic/sshare_aP.txt"};
+    GError *error = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        assert_fails(assoc_tree_parse(without_users(files[i], "no row"), "s", NULL, &error), &error,
+                     "'lab_ml' has users who are not listed");
+        g_autoptr(AssocTree) tree =
+            assoc_tree_parse(without_users(files[i], "lab_ml_vision"), "s", NULL, &error);
+        assert_ok(tree, &error);
+    }
+}
+
 static void test_finds_rows(G_GNUC_UNUSED void **state)
 {
     g_autoptr(AssocTree) tree = assoc_tree_parse(WITH_PARTITION, "shares.txt", NULL, NULL);
@@ -156,6 +183,7 @@ static void test_qos_factors(G_GNUC_UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_users_left_out_are_missed_where_they_matter),
         cmocka_unit_test(test_finds_rows),
         cmocka_unit_test(test_refuses_a_tree_past_the_depth_limit),
         cmocka_unit_test(test_qos_factors),

@@ -6,6 +6,7 @@
 #include "fairbill/base/text.h"
 #include "slurm/listing.h"
 
+#include <math.h>
 #include <string.h>
 
 /* How Slurm stores Fairshare=parent, and how some of its commands print it. */
@@ -45,14 +46,16 @@ static bool read_shares(const char *text, AssocRow *row, GError **error)
 
 typedef struct {
     AssocRows *rows;
-    int cluster, account, user, partition, parent, shares; /* columns */
-    GPtrArray *above;                                      /* the last account at each indent */
+    int cluster, account, user, partition, parent, shares, fraction; /* columns */
+    GArray *above; /* of unsigned: the row of the last account at each indent */
 } TableReading;
 
-static const char *parent_by_indent(const TableReading *reading, int indent)
+static AssocRow *row_above(const TableReading *reading, int indent)
 {
-    bool has_one = indent > 0 && (unsigned)indent <= reading->above->len;
-    return has_one ? reading->above->pdata[indent - 1] : "";
+    if (indent == 0 || (unsigned)indent > reading->above->len)
+        return NULL;
+    unsigned index = g_array_index(reading->above, unsigned, indent - 1);
+    return &g_array_index(reading->rows->rows, AssocRow, index);
 }
 
 static bool read_table_row(Listing *listing, void *context, GError **error)
@@ -65,14 +68,16 @@ static bool read_table_row(Listing *listing, void *context, GError **error)
             return false;
 
     int indent = listing_indent(listing, reading->account);
+    AssocRow *above = row_above(reading, indent);
     AssocRow row = {
         .cluster = reading->cluster < 0 ? listing_cluster(listing)
                                         : listing_text(listing, reading->cluster),
         .account = listing_text(listing, reading->account),
         .user = listing_text(listing, reading->user),
         .partition = listing_text(listing, reading->partition),
-        .parent = reading->parent < 0 ? parent_by_indent(reading, indent)
-                                      : listing_text(listing, reading->parent),
+        .parent =
+            reading->parent < 0 && above ? above->account : listing_text(listing, reading->parent),
+        .fraction = NAN,
         .line = listing_line(listing),
     };
     if (!*row.account)
@@ -80,17 +85,57 @@ static bool read_table_row(Listing *listing, void *context, GError **error)
     if (!read_shares(listing_text(listing, reading->shares), &row, error))
         return false;
 
-    add_row(reading->rows, row);
+    if (!row.inherits)
+        number_parse(listing_text(listing, reading->fraction), 0, 1, &row.fraction, NULL);
+    if (above)
+        above->fraction_below += row.fraction;
     if (!*row.user && (unsigned)indent <= reading->above->len) {
-        g_ptr_array_set_size(reading->above, indent);
-        g_ptr_array_add(reading->above, g_strdup(row.account));
+        g_array_set_size(reading->above, indent);
+        g_array_append_val(reading->above, reading->rows->rows->len);
+    }
+    add_row(reading->rows, row);
+    return true;
+}
+
+static bool has_several_users(const GArray *rows)
+{
+    const char *first = "";
+    for (unsigned i = 0; i < rows->len; i++) {
+        const char *user = g_array_index(rows, AssocRow, i).user;
+        if (*first && *user && !g_str_equal(first, user))
+            return true;
+        first = *first ? first : user;
+    }
+    return false;
+}
+
+/* The NormShares under an account add up to 1 under Fair Tree, and otherwise to its own. */
+static bool lacks_rows_below(const AssocRow *row, unsigned rows)
+{
+    double rounding = rows * 1e-6; /* each has six decimals */
+    return row->fraction_below > 0 && row->fraction_below < 1 - rounding &&
+           fabs(row->fraction_below - row->fraction) > rounding && !is_root(row);
+}
+
+/* Without -a, sshare lists no user but its caller. That matters where others compete for shares
+ * with a row that is listed. */
+static bool check_no_user_is_missed(const GArray *rows, const char *path, GError **error)
+{
+    if (has_several_users(rows))
+        return true;
+    for (unsigned i = 0; i < rows->len; i++) {
+        const AssocRow *row = &g_array_index(rows, AssocRow, i);
+        if (lacks_rows_below(row, rows->len))
+            return fail_at(error, path, row->line,
+                           "NormShares shows that '%s' has users who are not listed; " ASSOC_RECIPE,
+                           row->account);
     }
     return true;
 }
 
 static bool read_table(AssocRows *rows, Listing *listing, const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) above = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) above = g_array_new(false, false, sizeof(unsigned));
     TableReading reading = {
         .rows = rows,
         .cluster = listing_column(listing, "Cluster"),
@@ -99,11 +144,13 @@ static bool read_table(AssocRows *rows, Listing *listing, const char *path, GErr
         .partition = listing_column(listing, "Partition"),
         .parent = listing_column(listing, "ParentName|Par Name"),
         .shares = listing_column(listing, "RawShares|Share|Shares"),
+        .fraction = listing_is_as_printed(listing) ? listing_column(listing, "NormShares") : -1,
         .above = above,
     };
     if (reading.shares < 0)
         return fail_at(error, path, 0, "there is no RawShares or Share column; " ASSOC_RECIPE);
-    return listing_each(listing, read_table_row, &reading, error);
+    return listing_each(listing, read_table_row, &reading, error) &&
+           check_no_user_is_missed(rows->rows, path, error);
 }
 
 /* The file that `sacctmgr dump` writes: "Account - 'name':Description='...':Fairshare=10". */
@@ -115,7 +162,9 @@ static char *next_option(const char **cursor)
     char quote = '\0';
     for (; **cursor && (quote || **cursor != ':'); (*cursor)++) {
         char c = **cursor;
-        if (quote ? c == quote : c == '\'' || c == '"')
+        /* sacctmgr does not escape an apostrophe in a description. */
+        bool may_close = (*cursor)[1] == ':' || (*cursor)[1] == '\0';
+        if (quote ? c == quote && may_close : c == '\'' || c == '"')
             quote = (char)(quote ? '\0' : c);
         else
             g_string_append_c(option, c);
@@ -231,7 +280,7 @@ bool assoc_rows_parse(AssocRows *rows, const char *text, const char *path, GErro
     g_autoptr(Listing) listing = listing_open(text, path, "Account");
     /* Only sshare's own columns give root no shares, and then a fraction. */
     if (!listing && (g_str_has_prefix(text, "root|||0.0") || g_str_has_prefix(text, "root|||1.0")))
-        listing = listing_open_bare(text, path, "Account|User|RawShares");
+        listing = listing_open_bare(text, path, "Account|User|RawShares|NormShares");
     if (listing && (listing_is_as_printed(listing) || listing_column(listing, "User") >= 0))
         return read_table(rows, listing, path, error);
     if (g_str_has_prefix(text, "Cluster - ") || strstr(text, "\nCluster - "))

@@ -10,6 +10,7 @@ typedef struct {
     const char *parent; /* of an account; "" where the file does not say */
     double shares;
     bool inherits;
+    double fraction, fraction_below; /* sshare's NormShares, and the sum of its children's */
     int64_t line;
 } AssocRow;
 
