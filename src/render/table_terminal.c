@@ -88,15 +88,21 @@ static void lay_out(Grid *grid, size_t rows)
             return;
 }
 
+static void append_repeated(GString *line, char letter, size_t count)
+{
+    while (count-- > 0)
+        g_string_append_c(line, letter);
+}
+
 static void put(const Grid *grid, const Slot *slot, const char *text, char filler)
 {
     if (slot->width == 0)
         return;
-    size_t room = slot->width - text_width(text), length = strlen(text), start = grid->line->len;
-    char *cell = g_string_set_size(grid->line, start + room + length + grid->gap)->str + start;
-    memset(cell, filler, room + length);
-    memcpy(cell + (slot->is_left_aligned ? 0 : room), text, length);
-    memset(cell + room + length, ' ', grid->gap);
+    size_t room = slot->width - text_width(text);
+    append_repeated(grid->line, filler, slot->is_left_aligned ? 0 : room);
+    g_string_append(grid->line, text);
+    append_repeated(grid->line, filler, slot->is_left_aligned ? room : 0);
+    append_repeated(grid->line, ' ', grid->gap);
 }
 
 static void end_line(const Grid *grid)
