@@ -112,9 +112,70 @@ static void depth_and_length_are_limited(G_GNUC_UNUSED void **state)
     assert_dump_refused(&endless, "limit of 4 MiB");
 }
 
+enum { MANY_JOBS = 6000 }; /* several pieces, for the threads */
+
+/* Job n is on line n + 1. `odd_job`, if given, takes the place of a late one. */
+static DumpResult read_many_jobs(const char *steps, const char *between, const char *odd_job)
+{
+    GString *text = g_string_new("{'jobs':[");
+    for (int job = 1; job <= MANY_JOBS; job++) {
+        g_string_append(text, job == 1 ? "\n" : job % 1000 == 0 ? between : ",\n");
+        if (odd_job && job == 5500)
+            g_string_append(text, odd_job);
+        else
+            g_string_append_printf(
+                text, "{'account':'lab%d','job_id':%d," TRES "," TIME("30") ",'steps':[%s]}", job,
+                job, steps);
+    }
+    return read_json_text(keep(g_string_free(g_string_append(text, "]}"), false)));
+}
+
+typedef struct {
+    const char *name, *steps, *between;
+    int steps_each;
+} LongDump;
+
+static const LongDump long_dumps[] = {
+    {"many jobs", "{}", ",\n", 1},
+    {"steps that look like the next job", "{},{'account':1},{'account':2},{'account':3}", ",\n", 4},
+    {"many dumps joined", "", "],'errors':[]}\n{'jobs':[", 0},
+    {"other lists that look like jobs", "", "],'x':[{},{'account':1},{'account':2}],\n'jobs':[", 0},
+};
+
+static void test_long_dump(void **state)
+{
+    const LongDump *row = *state;
+    DumpResult result = read_many_jobs(row->steps, row->between, NULL);
+    assert_dump_read(&result);
+    assert_int_equal(result.count, MANY_JOBS);
+    assert_int_equal(result.summary.steps, MANY_JOBS * row->steps_each);
+    for (int job = 1; job <= MANY_JOBS; job++) {
+        const DumpRun *run = &result.runs[job - 1].run;
+        assert_int_equal(run->job.number, job);
+        assert_int_equal(run->line, job + 1);
+        assert_string_equal(run->lab.data, keep(g_strdup_printf("lab%d", job)));
+    }
+}
+
+static const Refused late_faults[] = {
+    {"damage far in", "{'account':'a',\n]", "dump:5502: the JSON is damaged"},
+    {"no job far in", "{'account':'a'\n}", "dump:5501: this job has no job_id"},
+    {"a bad job far in", "{'job_id':9,\n'time':{'submission':5}}", "dump:5501: Submit: '5'"},
+    {"an error far in", JOB(TIME("30")) "],'errors':['lost'],'jobs':[" JOB(TIME("30")),
+     "dump:5501: sacct reported an error"},
+};
+
+static void test_late_fault(void **state)
+{
+    const Refused *row = *state;
+    DumpResult result = read_many_jobs("", ",\n", row->text);
+    assert_dump_refused(&result, row->cause);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(depth_and_length_are_limited)};
     return cmocka_run_group_tests(tests, NULL, NULL) + run_cases(schemas, test_schema) +
-           run_cases(refused, test_refused);
+           run_cases(refused, test_refused) + run_cases(long_dumps, test_long_dump) +
+           run_cases(late_faults, test_late_fault);
 }

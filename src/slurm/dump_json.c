@@ -1,294 +1,134 @@
-/* dump_json.c - sacct --json, streamed: a month of it does not fit in memory as a tree. */
+/* dump_json.c - sacct --json, streamed: a month of it does not fit in memory as a tree.
+ *
+ * Parsing sets the pace, so the text is cut where a job seems to end, and threads parse the pieces
+ * ahead. Where a cut proves to be elsewhere, or a piece has a fault, the parser of the whole
+ * document reads that piece again. */
 #include "slurm/dump_forms.h"
-#include "slurm/dump_json_job.h"
-#include "slurm/excerpt.h"
+#include "slurm/dump_json_parser.h"
+#include "slurm/scan.h"
 
-#include <yajl/yajl_parse.h>
+enum { PIECE_BYTES = 512 << 10, MOST_THREADS = 8 };
 
-/* A place in the document. Those below VALUE_COUNT hold that value of a job. */
-enum {
-    AT_TOP = VALUE_COUNT,
-    AT_ROOT,
-    AT_JOBS,
-    AT_JOB,
-    AT_ARRAY,
-    AT_HET,
-    AT_TIME,
-    AT_STATE,
-    AT_TRES,
-    AT_ALLOCATION,
-    AT_ALLOCATED,
-    AT_STEPS,
-    AT_STEP,
-    AT_ERRORS,
-    AT_ERROR,
-    AT_ERROR_TEXT,
-    /* From 23.02, a number may be {"set": true, "infinite": false, "number": 5}. */
-    AT_SET,
-    AT_INFINITE,
-    AT_IGNORED,
-};
-
-#define KEY(word)                                                                                  \
-    {                                                                                              \
-        word, sizeof(word) - 1                                                                     \
-    }
-
-/* An empty key stands for the items of a list. */
-static const struct {
-    Text key;
-    int parent;
-    int place;
-} places[] = {
-    {KEY("account"), AT_JOB, FIELD_LAB},
-    {KEY("array"), AT_JOB, AT_ARRAY},
-    {KEY("cluster"), AT_JOB, FIELD_CLUSTER},
-    {KEY("het"), AT_JOB, AT_HET},
-    {KEY("job_id"), AT_JOB, VALUE_RAW_ID},
-    {KEY("name"), AT_JOB, FIELD_NAME},
-    {KEY("nodes"), AT_JOB, FIELD_HOSTS},
-    {KEY("partition"), AT_JOB, FIELD_PARTITION},
-    {KEY("qos"), AT_JOB, FIELD_QOS},
-    {KEY("state"), AT_JOB, AT_STATE},
-    {KEY("steps"), AT_JOB, AT_STEPS},
-    {KEY("time"), AT_JOB, AT_TIME},
-    {KEY("tres"), AT_JOB, AT_TRES},
-    {KEY("user"), AT_JOB, FIELD_USER},
-    {KEY("type"), AT_ALLOCATED, VALUE_TRES_TYPE},
-    {KEY("name"), AT_ALLOCATED, VALUE_TRES_NAME},
-    {KEY("count"), AT_ALLOCATED, VALUE_TRES_COUNT},
-    {KEY("submission"), AT_TIME, FIELD_SUBMIT},
-    {KEY("start"), AT_TIME, FIELD_START},
-    {KEY("end"), AT_TIME, FIELD_END},
-    {KEY("elapsed"), AT_TIME, FIELD_ELAPSED},
-    {KEY("suspended"), AT_TIME, FIELD_SUSPENDED},
-    {KEY("limit"), AT_TIME, FIELD_TIME_LIMIT},
-    {KEY("job_id"), AT_ARRAY, VALUE_ARRAY_ID},
-    {KEY("task_id"), AT_ARRAY, VALUE_ARRAY_TASK},
-    {KEY("job_id"), AT_HET, VALUE_HET_ID},
-    {KEY("job_offset"), AT_HET, VALUE_HET_OFFSET},
-    {KEY("current"), AT_STATE, FIELD_STATE},
-    {KEY(""), FIELD_STATE, FIELD_STATE},
-    {KEY("allocated"), AT_TRES, AT_ALLOCATION},
-    {KEY(""), AT_ALLOCATION, AT_ALLOCATED},
-    {KEY(""), AT_STEPS, AT_STEP},
-    {KEY("jobs"), AT_ROOT, AT_JOBS},
-    {KEY(""), AT_JOBS, AT_JOB},
-    {KEY("errors"), AT_ROOT, AT_ERRORS},
-    {KEY(""), AT_ERRORS, AT_ERROR},
-    {KEY("description"), AT_ERROR, AT_ERROR_TEXT},
-    {KEY("error"), AT_ERROR, AT_ERROR_TEXT},
-};
-
-/* An object or list that is open. */
 typedef struct {
-    int place;
-    int inner; /* the place of the value that comes next in it */
-    bool unset;
-} Level;
+    Text text;
+    GThread *thread; /* returns a parser that has read it as jobs, or NULL */
+} Piece;
 
 typedef struct {
     Reading *reading;
-    yajl_handle parser;
-    GError **error;
-    Level levels[DUMP_MOST_JSON_DEPTH + 1];
-    Level *level;
-    JsonJob job;
-    bool has_jobs;
+    JsonParser *document;
+    int64_t line; /* on which the next piece starts */
+    GQueue ahead; /* of Piece */
+} Relay;
 
-    Text chunk;
-    size_t counted; /* how much of the chunk `line` allows for */
-    int64_t line;
-    bool progressed; /* a token has ended in this chunk */
-} Json;
-
-static int place_of(int parent, Text key)
+static bool take_token(Text *text, const char *token)
 {
-    if (parent == AT_IGNORED || parent == AT_STEP)
-        return AT_IGNORED;
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-        if (places[i].parent == parent && places[i].key.length == key.length &&
-            memcmp(places[i].key.data, key.data, key.length) == 0)
-            return places[i].place;
-    if (parent >= VALUE_COUNT)
-        return AT_IGNORED;
-    return text_equals(key, "number")     ? parent
-           : text_equals(key, "set")      ? AT_SET
-           : text_equals(key, "infinite") ? AT_INFINITE
-                                          : AT_IGNORED;
+    while (text->length > 0 && g_ascii_isspace(text->data[0]))
+        *text = text_after(*text, 1);
+    return take_prefix(text, token);
 }
 
-static void count_lines(Json *json, size_t up_to)
+/* Up to the end of the last job that another follows, or all of it. Every schema so far begins a
+ * job with its account. */
+static size_t piece_length(Text window)
 {
-    const char *end = json->chunk.data + up_to;
-    const char *at = json->chunk.data + json->counted;
-    for (; at < end && (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        json->line++;
-    json->counted = MAX(json->counted, up_to);
-}
-
-static void mark_line(Json *json)
-{
-    count_lines(json, MIN(yajl_get_bytes_consumed(json->parser), json->chunk.length));
-    json->reading->line = json->line;
-}
-
-static bool report_error(Json *json, Text text)
-{
-    mark_line(json);
-    return fail(json->error, "sacct reported an error, so jobs may be missing: %s",
-                excerpt(text).text);
-}
-
-static int on_text(void *context, const char *data, size_t length)
-{
-    Json *json = context;
-    int place = json->level->inner;
-    json->progressed = true;
-    if (place < VALUE_COUNT)
-        json_job_set(&json->job, place, (Text){data, length});
-    else if (place == AT_ERROR || (place == AT_ERROR_TEXT && length > 0))
-        return report_error(json, (Text){data, length});
-    else if (place == AT_JOB)
-        return fail(json->error, "the list of jobs holds something that is not a job");
-    return true;
-}
-
-static int on_string(void *context, const unsigned char *data, size_t length)
-{
-    return on_text(context, (const char *)data, length);
-}
-
-static int on_boolean(void *context, int value)
-{
-    Level *level = ((Json *)context)->level;
-    level->unset |= level->inner == (value ? AT_INFINITE : AT_SET);
-    return true;
-}
-
-static int on_key(void *context, const unsigned char *data, size_t length)
-{
-    Json *json = context;
-    json->progressed = true;
-    json->level->inner =
-        length > 0 ? place_of(json->level->place, (Text){(const char *)data, length}) : AT_IGNORED;
-    return true;
-}
-
-static int on_open(void *context)
-{
-    Json *json = context;
-    int place = json->level->inner;
-    if (json->level == &json->levels[DUMP_MOST_JSON_DEPTH]) {
-        mark_line(json);
-        return fail(json->error, "the JSON is nested deeper than the limit of %d levels",
-                    DUMP_MOST_JSON_DEPTH);
+    for (const char *brace = window.data + window.length;
+         (brace = memrchr(window.data, '}', (size_t)(brace - window.data)));) {
+        Text rest = text_after(window, (size_t)(brace - window.data) + 1);
+        if (take_token(&rest, ",") && take_token(&rest, "{") && take_token(&rest, "\"account\""))
+            return (size_t)(brace - window.data) + 1;
     }
-    *++json->level = (Level){place, place_of(place, text_of("")), false};
-    json->has_jobs |= place == AT_JOBS;
-    json->reading->summary->steps += place == AT_STEP;
-    if (place == AT_JOB) {
-        mark_line(json);
-        json_job_begin(&json->job);
-    }
-    return true;
+    return window.length;
 }
 
-static bool finish_job(Json *json)
+static void *parse_ahead(void *piece)
 {
-    Text fields[FIELD_COUNT];
-    Row row;
-    return json_job_fields(&json->job, fields, json->error) &&
-           row_read(json->reading->rows, fields, &row, json->error) &&
-           reading_keep(json->reading, &row, json->error);
+    g_autoptr(JsonParser) json = json_parser_new();
+    return json_parser_feed_jobs(json, ((Piece *)piece)->text) ? g_steal_pointer(&json) : NULL;
 }
 
-static int on_close(void *context)
+static JsonParser *piece_await(Piece *piece)
 {
-    Json *json = context;
-    Level level = *json->level--;
-    if (level.place < VALUE_COUNT && level.unset)
-        json_job_set(&json->job, level.place, text_of(""));
-    switch (level.place) {
-    case AT_ALLOCATED:
-        return json_job_add_tres(&json->job, json->error);
-    case AT_JOB:
-        return finish_job(json);
-    case AT_ERROR:
-        return report_error(json, text_of("it gives no text"));
-    default:
-        return true;
-    }
+    return piece->thread ? g_thread_join(g_steal_pointer(&piece->thread)) : NULL;
 }
 
-static const yajl_callbacks callbacks = {
-    .yajl_boolean = on_boolean,
-    .yajl_number = on_text,
-    .yajl_string = on_string,
-    .yajl_start_map = on_open,
-    .yajl_map_key = on_key,
-    .yajl_end_map = on_close,
-    .yajl_start_array = on_open,
-    .yajl_end_array = on_close,
-};
-
-static bool check_status(Json *json, yajl_status status)
+static void piece_free(Piece *piece)
 {
-    if (status != yajl_status_error)
-        return status == yajl_status_ok;
-    mark_line(json);
-    unsigned char *message = yajl_get_error(json->parser, false, NULL, 0);
-    error_set(json->error, ERROR_FAILED, "the JSON is damaged: %s", g_strchomp((char *)message));
-    yajl_free_error(json->parser, message);
-    return false;
+    json_parser_free(piece_await(piece));
+    g_free((char *)piece->text.data);
+    g_free(piece);
 }
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Piece, piece_free)
 
-static bool parse_chunks(Json *json)
+static bool read_ahead(Relay *relay, GError **error)
 {
-    Source *source = json->reading->source;
-    size_t stalled = 0; /* yajl keeps all of a token until its end, however far off that is */
-    while (source_need(source, 1, json->error)) {
-        json->chunk = source_window(source);
-        json->counted = 0;
-        json->progressed = false;
-        if (json->chunk.length == 0)
-            return true;
-        const unsigned char *bytes = (const unsigned char *)json->chunk.data;
-        if (!check_status(json, yajl_parse(json->parser, bytes, json->chunk.length)))
+    Source *source = relay->reading->source;
+    unsigned threads = MIN(g_get_num_processors(), MOST_THREADS);
+    while (relay->ahead.length <= threads) {
+        if (!source_need(source, PIECE_BYTES, error))
             return false;
-        count_lines(json, json->chunk.length);
-        source_skip(source, json->chunk.length);
-        stalled = json->progressed ? 0 : stalled + json->chunk.length;
-        if (stalled > DUMP_MOST_ROW_BYTES)
-            return fail(json->error, "a JSON value is longer than the limit of %d MiB",
-                        DUMP_MOST_ROW_BYTES >> 20);
+        Text window = source_window(source);
+        if (window.length == 0)
+            break;
+        size_t length = piece_length(window);
+        Piece *piece = g_new(Piece, 1);
+        piece->text = (Text){g_memdup2(window.data, length), length};
+        piece->thread = g_thread_try_new("json", parse_ahead, piece, NULL);
+        g_queue_push_tail(&relay->ahead, piece);
+        source_skip(source, length);
     }
-    return false;
+    return true;
 }
 
-static bool check_whole(Json *json)
+static bool keep_finds(Relay *relay, const JsonFinds *finds, GError **error)
 {
-    json->reading->line = json->line;
-    if (json->level != json->levels)
-        return fail(json->error, "the JSON stops early: the file was cut short");
-    if (!check_status(json, yajl_complete_parse(json->parser)))
+    Reading *reading = relay->reading;
+    for (unsigned i = 0; i < finds->rows->len; i++) {
+        JsonRow *found = &g_array_index(finds->rows, JsonRow, i);
+        Row row;
+        reading->line = relay->line + found->line;
+        if (!row_read(reading->rows, found->fields, &row, error) ||
+            !reading_keep(reading, &row, error))
+            return false;
+    }
+    reading->summary->steps += finds->steps;
+    reading->line = relay->line + finds->fault_line;
+    relay->line += finds->lines;
+    return true;
+}
+
+static bool keep_piece(Relay *relay, Piece *piece, GError **error)
+{
+    g_autoptr(JsonParser) early = piece_await(piece);
+    if (early && json_parser_is_after_job(relay->document))
+        return keep_finds(relay, json_parser_finds(early), error);
+
+    g_autoptr(GError) fault = NULL;
+    json_parser_feed(relay->document, piece->text, &fault);
+    if (!keep_finds(relay, json_parser_finds(relay->document), error))
         return false;
-    return json->has_jobs ||
-           fail(json->error, "this JSON has no list of jobs, so it is not from sacct --json");
+    return !fault || fail(error, "%s", fault->message);
+}
+
+static bool keep_pieces(Relay *relay, GError **error)
+{
+    while (read_ahead(relay, error)) {
+        g_autoptr(Piece) piece = g_queue_pop_head(&relay->ahead);
+        if (!piece) {
+            relay->reading->line = relay->line;
+            return json_parser_finish(relay->document, error);
+        }
+        if (!keep_piece(relay, piece, error))
+            return false;
+    }
+    return false;
 }
 
 bool read_json(Reading *reading, GError **error)
 {
-    Json json = {
-        .reading = reading, .error = error, .levels = {{AT_TOP, AT_ROOT, false}}, .line = 1};
-    json.level = json.levels;
-    json.parser = yajl_alloc(&callbacks, NULL, &json);
-    yajl_config(json.parser, yajl_allow_multiple_values, 1); /* dumps joined end to end */
-    yajl_config(json.parser, yajl_dont_validate_strings, 1); /* a job's name need not be UTF-8 */
-    json_job_init(&json.job);
-
-    bool ok = parse_chunks(&json) && check_whole(&json);
-    json_job_clear(&json.job);
-    yajl_free(json.parser);
+    g_autoptr(JsonParser) document = json_parser_new();
+    Relay relay = {reading, document, 1, G_QUEUE_INIT};
+    bool ok = keep_pieces(&relay, error);
+    g_queue_clear_full(&relay.ahead, (GDestroyNotify)piece_free);
     return ok;
 }
