@@ -197,8 +197,8 @@ static void a_few_rows_do_not_earn_a_page(void **state G_GNUC_UNUSED)
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     g_autoptr(Document) document = specimen_first_page(1);
     document_add_page_break(document);
-    /* 48 rows of 14.5 points are more than the 674 between a running head and the footer. */
-    document_add_table(document, "Members", specimen_members(random, 47, "user"));
+    /* 55 rows fit in the 674 points between a running head and the footer only below 12 each. */
+    document_add_table(document, "Members", specimen_members(random, 54, "user"));
     g_autoptr(Layout) layout = lay_out(document, false);
     assert_int_equal(layout->pages->len, 2);
     assert_tidy(layout);
@@ -209,8 +209,8 @@ static void a_last_page_that_must_stay_is_filled_out(void **state G_GNUC_UNUSED)
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     g_autoptr(Document) document = specimen_first_page(1);
     document_add_page_break(document);
-    /* Too many for a page even at 12.5 points. At 14.5, the first 44 would leave only 12. */
-    document_add_table(document, "Members", specimen_members(random, 55, "user"));
+    /* Too many for a page even at 11.5 points. At 14.5, the first 44 would leave only 13. */
+    document_add_table(document, "Members", specimen_members(random, 56, "user"));
     g_autoptr(Layout) layout = lay_out(document, false);
     assert_int_equal(layout->pages->len, 3);
     assert_in_range(occurrences(page_text(layout, 2), "|user"), 15, 25);

@@ -8,6 +8,10 @@
 
 /* A last page that is less full than this is squeezed away, or else given more to hold. */
 static const double STRAGGLER_PART = 0.35, GIVEN_PART = 0.15;
+/* No squeeze fits more than this many pages of tables and words on one. */
+static const double MOST_SQUEEZED = 1.3;
+/* The squeeze that stays easy to read over several pages. */
+static const double SNUG = 2.0 / 3;
 
 typedef struct {
     Layout *layout; /* NULL in a rehearsal, which draws nothing */
@@ -183,25 +187,32 @@ static bool straggles(const Pager *start, const Pager *end)
            end->y - page_top(end) <= STRAGGLER_PART * (end->floor - page_top(end));
 }
 
-/* How much to squeeze blocks that run over at their natural size: just enough to hold the first
- * page, or else fully, if that saves a last page that is nearly empty. */
+/* Just enough to hold the blocks on one page, or 0 where none would. */
+static double squeeze_onto_page(const Pager *pager, const Galley *natural, const Block *blocks,
+                                size_t count)
+{
+    g_auto(Galley) tight = set_blocks(pager->canvas, 1, blocks, count);
+    double most = whole_height(natural), least = whole_height(&tight);
+    double room = pager->floor - pager->y;
+    /* Heights follow the squeeze in a straight line. */
+    return least <= room ? fmin(1, (most - room + 1) / (most - least)) : 0;
+}
+
+/* For blocks that run over at their natural size: onto one page where they come near it, or else
+ * snugly, if that saves a last page that is nearly empty. */
 static double squeeze_for(const Pager *pager, const Galley *natural, const Block *blocks,
                           size_t count)
 {
     Pager end = rehearse(*pager, natural);
     if (end.page == pager->page)
         return 0;
-    if (pager->page == 0 && end.page == 1) {
-        g_auto(Galley) tight = set_blocks(pager->canvas, 1, blocks, count);
-        double most = whole_height(natural), least = whole_height(&tight);
-        double room = pager->floor - pager->y;
-        if (least <= room) /* heights follow the squeeze in a straight line */
-            return fmin(1, (most - room + 1) / (most - least));
-    }
+    if (pager->page == 0 ? end.page == 1
+                         : whole_height(natural) <= MOST_SQUEEZED * (pager->floor - pager->y))
+        return squeeze_onto_page(pager, natural, blocks, count);
     if (!straggles(pager, &end))
         return 0;
-    g_auto(Galley) snug = set_blocks(pager->canvas, 1, blocks, count);
-    return rehearse(*pager, &snug).page < end.page ? 1 : 0;
+    g_auto(Galley) snug = set_blocks(pager->canvas, SNUG, blocks, count);
+    return rehearse(*pager, &snug).page < end.page ? SNUG : 0;
 }
 
 /* Pages end early where that fills out a straggler without adding another. */
