@@ -1,6 +1,6 @@
 /* test_finance_report.c - finance.pdf, its attachments and the journal, for each kind of site. */
 #include "support/finance_site.h"
-#include "support/support.h"
+#include "support/small_site.h"
 
 #include "fairbill/render/workbook.h"
 
@@ -107,6 +107,17 @@ static void test_many_labs_that_bought_nothing_share_a_row(void **state G_GNUC_U
     assert_near(csv_number(attachment(out, "shares.csv"), "idle19", "share"), 3, 0);
 }
 
+static void test_funds_of_one_lab_each_are_listed_once(void **state G_GNUC_UNUSED)
+{
+    const char *site = busy_site(MONEY, NULL);
+    write_file(site, "labs.csv", "account,fund\na,F-1\nb,F-2\nc,F-3\n");
+    const char *out = report(site, "2026-10"), *text = pdf_prose(out, "finance.pdf");
+    assert_lacks(text, "Charges by fund");
+    assert_contains(text, "F-3 30.00 15.00 0.00 15.00");
+    assert_contains(text, "Subsidy b 10 percent");
+    assert_string_equal(csv_text(attachment(out, "by-fund.csv"), "F-3", "net"), "15.00");
+}
+
 static void test_summaries_come_before_the_tables(void **state G_GNUC_UNUSED)
 {
     const char *site = busy_site("[finance]\ncurrency = USD\nprice = 1\n", LEDGER);
@@ -121,6 +132,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_form_has_the_same_figures),
         cmocka_unit_test(test_summaries_come_before_the_tables),
+        cmocka_unit_test(test_funds_of_one_lab_each_are_listed_once),
         cmocka_unit_test(test_no_name_becomes_a_formula),
         cmocka_unit_test(test_many_labs_that_bought_nothing_share_a_row),
     };

@@ -259,6 +259,8 @@ void cell_spell_for_people(const Cell *cell, const Column *column, Unit unit, GS
         g_string_append_c(out, '<');
         scaled = 1;
     }
+    for (; column->trimmed && decimals > 0 && scaled % 10 == 0; decimals--)
+        scaled /= 10;
     if (column->sign && scaled > 0)
         g_string_append_c(out, '+');
     g_string_append(out, number_scaled(scaled, decimals, true).text);

@@ -132,16 +132,11 @@ static bool add_rates(Basis *basis, const Finance *finance, GError **error)
 
 static Table *policy_table(const GArray *facts)
 {
-    int decimals = 0;
-    for (unsigned i = 0; i < facts->len; i++) {
-        double value = g_array_index(facts, Fact, i).value;
-        if (!isnan(value))
-            decimals = MAX(decimals, words_decimals(value));
-    }
-    const Column columns[] = {{"setting", "Setting", .type = COLUMN_TEXT},
-                              {"subject", "For", .type = COLUMN_TEXT},
-                              {"value", "Value", COLUMN_NUMBER, .decimals = decimals},
-                              {"note", "Note", COLUMN_TEXT, .muted = true}};
+    static const Column columns[] = {
+        {"setting", "Setting", .type = COLUMN_TEXT},
+        {"subject", "For", .type = COLUMN_TEXT},
+        {"value", "Value", COLUMN_NUMBER, .decimals = 6, .trimmed = true},
+        {"note", "Note", COLUMN_TEXT, .muted = true}};
     Table *table = table_new(columns, G_N_ELEMENTS(columns));
     for (unsigned i = 0; i < facts->len; i++) {
         const Fact *fact = &g_array_index(facts, Fact, i);

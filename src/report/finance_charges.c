@@ -131,7 +131,8 @@ void finance_add_charges(const Finance *finance)
     bool has_funds = any_line_has(bill, offsetof(BillLine, fund));
     if (any_line_has(bill, offsetof(BillLine, department)))
         finance_show(finance, "Charges by department", departments, "net_adjustments");
-    if (has_funds)
+    /* Where each lab has a fund of its own, the table by lab says all that this one would. */
+    if (has_funds && table_row_count(funds) < table_row_count(labs))
         finance_show(finance, "Charges by fund", funds, "net_adjustments");
     finance_show(finance, "Charges by lab", labs,
                  has_funds ? "department net_adjustments" : "department fund net_adjustments");

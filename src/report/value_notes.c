@@ -22,7 +22,8 @@ static void say_to_date(GString *note, const Value *value)
 static void say_shares(GString *note, const Value *value)
 {
     g_string_printf(note,
-                    "Purchased share is count × weight, pro-rated by day. The base share is %s.",
+                    "Purchased share is count × weight, pro-rated by day. The base share is %s.\n"
+                    "The part of the cluster is worked out for each day, then averaged.",
                     words_number(value->base_share).text);
     if (!value->sets_shares)
         g_string_append(note, "\nStatements take their shares from elsewhere, so these are what "
@@ -35,8 +36,8 @@ static void say_nodes(GString *note, const Value *value)
                           "includes time that they were down.");
     if (value->node_days < period_days(value->period))
         g_string_append_printf(note,
-                               "\nThis counts %d of %s: it needs nodes in the ledger, and "
-                               "dumps with NodeList.",
+                               "\nThis counts %d of %s. A day needs records that name each job's "
+                               "nodes, and nodes in the ledger.",
                                value->node_days,
                                words_count(period_days(value->period), "day", "days").text);
 }
@@ -52,8 +53,8 @@ char *value_view_note(const Value *value, ValueView view)
     else if (view == VIEW_COST)
         g_string_printf(note,
                         "A cost is written off evenly over its days of service, or over %d years "
-                        "if they have no end.\nDelivered is the part of the lab's billing hours "
-                        "that goes with the share bought.",
+                        "if they have no end.\nDays with no records are left out. Delivered is the "
+                        "part of the lab's billing hours that goes\nwith the share bought.",
                         WRITE_OFF_YEARS);
     else if (view == VIEW_WEIGHTS)
         g_string_printf(note,

@@ -22,6 +22,7 @@ typedef struct {
     int decimals; /* that people see; of money, the currency's. Machines get up to six */
     bool summed;  /* has a figure in the total row */
     bool sign;    /* people see "+" on gains */
+    bool trimmed; /* people see no trailing zeros: for figures of different kinds */
     bool muted;   /* of lesser weight on a page */
 } Column;
 
