@@ -113,6 +113,24 @@ static void test_report(G_GNUC_UNUSED void **state)
     assert_contains(text, "2,400 10,037 24% 2,400 40,152 6%");
 }
 
+/* Lab both has the whole site's mix of work, so no prices can move it. Lab cpu has no share. */
+static void test_report_accounts_for_every_lab(G_GNUC_UNUSED void **state)
+{
+    static const SmallRun runs[] = {
+        SMALL_RUN("1", "cy", "cpu", "10-10", 24, "cpu=20", .lab = "cpu"),
+        SMALL_RUN("2", "gil", "gpu", "10-10", 24, "cpu=1,gres/gpu=1,gres/gpu:a100=1", .lab = "gpu"),
+        SMALL_RUN("3", "bo", "cpu", "10-10", 24, "cpu=20", .lab = "both"),
+        SMALL_RUN("4", "bo", "gpu", "10-10", 24, "cpu=1,gres/gpu=1,gres/gpu:a100=1", .lab = "both"),
+        {0},
+    };
+    const char *site = small_site(false);
+    small_site_ingest(site, runs, "2026-10");
+    write_file(site, "shares.csv", "account,shares\nboth,50\ngpu,50\n");
+    const char *text = report_text(site, "2026-10", "max-category");
+    assert_contains(text, "1 lab gains by the change, and 1 loses. 1 more stays about level.");
+    assert_contains(text, "or, if it has none, of all usage");
+}
+
 static void test_report_with_little_to_say(G_GNUC_UNUSED void **state)
 {
     const char *site = mixed_site();
@@ -139,6 +157,7 @@ int main(void)
         cmocka_unit_test(test_history_agrees_with_usage_and_shares),
         cmocka_unit_test(test_bad_shares_are_refused),
         cmocka_unit_test(test_report),
+        cmocka_unit_test(test_report_accounts_for_every_lab),
         cmocka_unit_test(test_report_with_little_to_say),
         cmocka_unit_test(test_statements_can_carry_both_sides),
     };

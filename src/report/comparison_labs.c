@@ -1,11 +1,13 @@
 /* comparison_labs.c - who gains and who loses by a change of policy, in words and tables. */
 #include "fairbill/base/words.h"
 #include "report/comparison_parts.h"
+#include "report/draft.h"
 #include "report/shift_table.h"
 
 typedef struct {
     int active;
     int outcomes[SHIFT_LOSES + 1];
+    int unshared; /* with no share on either side */
     int go_over, come_under;
     int reversed; /* whom the prices alone move the other way */
 } Headcount;
@@ -27,6 +29,7 @@ static Headcount count_labs(const Comparison *comparison)
             continue;
         count.active++;
         count.outcomes[shift_outcome(&lab->shift)]++;
+        count.unshared += lab->shift.share[OLD] + lab->shift.share[NEW] == 0;
         count.reversed += is_reversed(&lab->shift);
         count.go_over += lab_crosses(comparison, lab) && shift_is_over(&lab->shift, NEW);
         count.come_under += lab_crosses(comparison, lab) && shift_is_over(&lab->shift, OLD);
@@ -46,26 +49,32 @@ static char *headline(const Headcount *count)
                            lose ? words_count(lose, "loses", "lose").text : "none loses");
 }
 
-static char *headline_detail(const Comparison *comparison, const Headcount *count)
+static void explain_headline(const Comparison *comparison, const Headcount *count, GString *text)
 {
-    if (!comparison->has_shares)
-        return g_strdup("A lab gains where the same jobs are a smaller part of all usage. Shares "
-                        "are missing, so this cannot say who is over theirs.");
-    GString *text = g_string_new("A lab gains where the same jobs use less of its share. ");
-    g_string_append(text, comparison->shares_move ? "Each side has its own shares."
-                                                  : "Shares are the same on both sides.");
+    int holding = count->outcomes[SHIFT_HOLDS];
+    if (holding > 0 && holding < count->active)
+        say(text, "%s about level.", words_count(holding, "more stays", "more stay").text);
+    if (!comparison->has_shares) {
+        say(text, "A lab gains where the same jobs are a smaller part of all usage. Shares are "
+                  "missing, so this cannot say who is over theirs.");
+        return;
+    }
+    say(text, "A lab gains where the same jobs use less of its share%s.",
+        count->unshared > 0 ? " or, if it has none, of all usage" : "");
+    say(text, comparison->shares_move ? "Each side has its own shares."
+                                      : "Shares are the same on both sides.");
     if (count->reversed > 0)
-        g_string_append_printf(text, " With the old shares kept, %s would go the other way.",
-                               words_count(count->reversed, "lab", "labs").text);
-    return g_string_free(text, false);
+        say(text, "With the old shares kept, %s would go the other way.",
+            words_count(count->reversed, "lab", "labs").text);
 }
 
 void comparison_add_summary(const Comparison *comparison, Document *document)
 {
     Headcount count = count_labs(comparison);
     g_autofree char *verdict = headline(&count);
-    g_autofree char *detail = count.active ? headline_detail(comparison, &count) : NULL;
-    document_add_verdict(document, verdict, detail);
+    g_autoptr(GString) detail = g_string_new(NULL);
+    explain_headline(comparison, &count, detail);
+    document_add_verdict(document, verdict, count.active ? detail->str : NULL);
     if (count.active == 0)
         return;
 
