@@ -156,6 +156,12 @@ class Agreement(unittest.TestCase):
         self.assertIn("Net charges would be", prose(out / "finance.pdf"))
         self.assertIn("in this what-if", prose(out / "labs/lab_ml.pdf"))
 
+    def test_a_quarter_does_not_add_its_own_late_jobs_twice(self) -> None:
+        lab, out = "lab_quantum_materials", self.out.parent / "quarter"
+        self.assertIn("add 1,632 billing hours to this bill", prose(self.out / f"labs/{lab}.pdf"))
+        self.fairbill("report", "--period", "2026-10..2026-11", "--lab", lab, "--out", out)
+        self.assertNotIn("to this bill", prose(out / f"labs/{lab}.pdf"))
+
     def test_overview_and_comparison(self) -> None:
         overview, comparison = prose(self.out / "overview.pdf"), prose(self.out / "comparison.pdf")
         for lab, usage in self.usage.items():

@@ -83,6 +83,15 @@ static void explain_parts(const Rounded *rounded, GString *text)
     say(text, "%s%s.", list, rounded->parts[PART_PRICES] == 0 ? ", at the same prices" : "");
 }
 
+static Words hours_before(const Rounded *rounded)
+{
+    if (rounded->before == 0)
+        return words_of("almost nothing");
+    return words_of("%s billing hour%s",
+                    number_scaled(rounded->before, rounded->decimals, true).text,
+                    rounded->before == 1 && rounded->decimals == 0 ? "" : "s");
+}
+
 void change_explain(const Figures *figures, const Change *change, Amount billing, Draft *draft)
 {
     Amount before = change->before.billing;
@@ -97,11 +106,11 @@ void change_explain(const Figures *figures, const Change *change, Amount billing
                          (change->prices > 0) == (billing > before) &&
                          200 * ABS(billing - before) >= before;
     Rounded rounded = round_change(change, billing);
-    say(draft->lead, "%s %s billing hours in %s%s.",
+    say(draft->lead, "%s %s in %s%s.",
         rounded.now > rounded.before   ? "Up from"
         : rounded.now < rounded.before ? "Down from"
-                                       : "Level with the",
-        number_scaled(rounded.before, rounded.decimals, true).text, name_before(figures),
+                                       : "Level with",
+        hours_before(&rounded).text, name_before(figures),
         mostly_prices ? ", mostly through new prices" : "");
     explain_parts(&rounded, draft->rest);
 }

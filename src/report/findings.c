@@ -118,6 +118,7 @@ Findings findings_of(const LabFigures *lab)
             draft_clear(&draft);
             continue;
         }
+        findings.of_flat_rates |= finders[i] == find_requeue;
         size_t at = findings.count++;
         for (; at > 0 && costs[at - 1] < cost; at--) {
             costs[at] = costs[at - 1];

@@ -10,6 +10,7 @@ enum { MOST_FINDINGS = 3 };
 typedef struct {
     Draft drafts[MOST_FINDINGS];
     size_t count;
+    bool of_flat_rates; /* one of them is */
 } Findings;
 
 Findings findings_of(const LabFigures *lab);

@@ -21,6 +21,11 @@ static bool lab_is_active(const LabStanding *lab)
     return lab->usage.runs > 0;
 }
 
+static bool lab_is_idle_with_share(const LabStanding *lab)
+{
+    return !lab_is_active(lab) && lab_is_far_under(lab);
+}
+
 /* The fewest labs that account for half of all usage. */
 static void write_concentration(const GPtrArray *labs, GString *text)
 {
@@ -51,11 +56,14 @@ static void add_verdict(const Figures *figures, const GPtrArray *labs, Document 
     } else if (billing > 0) {
         int64_t over = count_labs(figures, lab_is_far_over);
         int64_t under = count_labs(figures, lab_is_far_under);
-        say(verdict.rest, "%s, and %s far under.",
+        int64_t idle = count_labs(figures, lab_is_idle_with_share);
+        say(verdict.rest, "%s, and %s far under%s.",
             over ? words_count(over, "lab was far over its share", "labs were far over their share")
                        .text
                  : "No lab was far over its share",
-            under ? number_scaled(under, 0, true).text : "none");
+            under ? number_scaled(under, 0, true).text : "none",
+            idle ? words_of(", counting %s", words_count(idle, "idle lab", "idle labs").text).text
+                 : "");
     }
     document_add_verdict(document, verdict.lead->str, verdict.rest->len ? verdict.rest->str : NULL);
 }
@@ -84,6 +92,10 @@ static void add_key_figures(const Figures *figures, Document *document)
     change_explain(figures, &figures->change, sum->billing, &change);
     if (change.rest->len > 0)
         document_add_paragraph(document, draft_remark(&change));
+    g_autoptr(GString) excuse = g_string_new(NULL);
+    change_excuse(figures, excuse);
+    if (excuse->len > 0)
+        document_add_note(document, excuse->str);
 }
 
 static void add_capacity(const Figures *figures, Document *document)
@@ -136,14 +148,8 @@ static void add_months(const Figures *figures, Document *document)
     for (size_t lab = 0; lab < figures->trend->count; lab++)
         for (size_t month = 0; month < TREND_MONTHS; month++)
             hours[month] += amount_hours(figures->trend->labs[lab].billing[month]);
-    g_autoptr(Chart) chart =
-        usage_monthly_chart(figures, "Usage, by month", "billing hours", hours);
-    if (chart->count > 1)
-        document_add_chart(document, g_steal_pointer(&chart));
-    g_autoptr(GString) excuse = g_string_new(NULL);
-    change_excuse(figures, excuse);
-    if (excuse->len > 0)
-        document_add_note(document, excuse->str);
+    document_add_chart(document,
+                       usage_monthly_chart(figures, "Usage, by month", "billing hours", hours));
 }
 
 static void add_machine(const Figures *figures, Document *document)

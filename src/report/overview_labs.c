@@ -235,7 +235,8 @@ void overview_name_outliers(const Figures *figures, const GPtrArray *labs, Docum
         g_auto(Draft) draft = draft_new();
         say(draft.lead, "%s (%s):", extreme->title, extreme->meaning);
         for (size_t i = 0; i < outliers->len; i++) /* names may hold commas */
-            say(draft.rest, "%s%c", standing_at(outliers, i)->lab->name,
+            say(draft.rest, "%s%s%c", standing_at(outliers, i)->lab->name,
+                standing_at(outliers, i)->share == 0 ? " (no share)" : "",
                 i + 1 < outliers->len ? ';' : '.');
         if (outliers->len > 0)
             document_add_paragraph(document, draft_remark(&draft));
@@ -326,9 +327,9 @@ void overview_add_all_labs(const Figures *figures, const GPtrArray *labs, Docume
     if (figures->scores->labs)
         table_add_blank(table);
     document_add_table(document, "All labs", table);
-    document_add_note(
-        document, figures->scores->labs
-                      ? "Each lab's figures leave out its sub-accounts. The score is an estimate "
-                        "of Slurm's fairshare score, from 0 to 1, at the end of the period."
-                      : "Each lab's figures leave out its sub-accounts.");
+    g_autoptr(GString) note = g_string_new("Each lab's figures leave out its sub-accounts.");
+    if (figures->scores->labs)
+        say(note, "The score is an estimate of Slurm's fairshare score, from 0 to 1, for %s.",
+            words_day(figures->scores->as_of).text);
+    document_add_note(document, note->str);
 }

@@ -45,11 +45,6 @@ static Chart *share_bars(const LabStanding *standing)
     return chart;
 }
 
-static bool has_score(const LabFigures *lab)
-{
-    return lab->score && !isnan(lab->score->score);
-}
-
 static void headline_score(const Statement *statement, Headlines *headlines)
 {
     double on_share = figures_score_on_share(statement->figures);
@@ -85,7 +80,7 @@ static void add_key_figures(const Statement *statement, Document *document)
     const LabFigures *lab = statement->lab;
     Headlines headlines = {0};
     headlines_add_usage(&headlines, statement->figures, &lab->standing->usage, &lab->change);
-    if (has_score(lab))
+    if (lab_has_score(lab))
         headline_score(statement, &headlines);
     else
         headlines_add(&headlines,
@@ -98,80 +93,17 @@ static void add_key_figures(const Statement *statement, Document *document)
     document_add_figures(document, headlines.figures, headlines.count);
 }
 
-/* The lab's share of the cluster's average day, so the line's sum agrees with the verdict. */
-static void add_share_line(const Figures *figures, const LabStanding *standing, Chart *chart)
+/* The adjustments that the period's usage does not hold, as a quarter's holds its own months'. */
+static Amount billed_late(const Statement *statement)
 {
-    Series *guide = chart_add_guide(chart, "your share");
-    for (size_t day = 0; day < chart->count; day++)
-        guide->values[day] = standing->daily_share[day] * figures->average_day[day];
-}
-
-Chart *statement_daily_chart(const Statement *statement)
-{
-    const LabStanding *standing = statement->lab->standing;
-    bool against_share = !isnan(standing->ratio) && statement->figures->standings->sum.billing > 0;
-    Chart *chart = usage_daily_chart(
-        statement->imprint, against_share ? "Usage against share, day by day" : "Usage, day by day",
-        statement->lab->partitions);
-    if (against_share)
-        add_share_line(statement->figures, standing, chart);
-    return chart;
-}
-
-static Chart *score_chart(const Statement *statement)
-{
-    Chart *chart =
-        imprint_daily_chart(statement->imprint, CHART_LINE, "Fairshare score", "estimate");
-    chart->ceiling = 1;
-    Series *score = chart_add_series(chart, NULL, TONE_ACCENT);
-    Series *guide = chart_add_guide(chart, "on share");
-    for (size_t day = 0; day < chart->count; day++) {
-        bool known = !chart->points[day].missing;
-        score->values[day] = known ? statement->lab->score->daily[day] : NAN;
-        guide->values[day] = known ? statement->figures->scores->on_share[day] : NAN;
-    }
-    return chart;
-}
-
-static Chart *monthly_ratio_chart(const Figures *figures, const LabTrend *trend)
-{
-    Chart *chart = usage_monthly_chart(figures, "Usage over share, by month", NULL, trend->ratio);
-    chart->scale = SCALE_RATIO;
-    Series *guide = chart_add_guide(chart, NULL);
-    for (size_t month = 0; month < chart->count; month++)
-        guide->values[month] = 1;
-    return chart;
-}
-
-static Chart *monthly_part_chart(const Figures *figures, const LabTrend *trend)
-{
-    double percents[TREND_MONTHS];
-    for (size_t month = 0; month < TREND_MONTHS; month++)
-        percents[month] = 100 * trend->usage_fraction[month];
-    Chart *chart = usage_monthly_chart(figures, "Part of all usage, by month", NULL, percents);
-    chart->scale = SCALE_PERCENT;
-    return chart;
-}
-
-static Chart *monthly_billing_chart(const Figures *figures, const LabTrend *trend)
-{
-    double hours[TREND_MONTHS];
-    for (size_t month = 0; month < TREND_MONTHS; month++)
-        hours[month] = amount_hours(trend->billing[month]);
-    return usage_monthly_chart(figures, "Usage, by month", "billing hours", hours);
-}
-
-static void add_trends(const Statement *statement, Document *document)
-{
-    const Figures *figures = statement->figures;
-    const LabFigures *lab = statement->lab;
-    if (!lab->trend)
-        return;
-    bool daily_score = has_score(lab) && period_days(figures->period) > 1;
-    document_add_chart_pair(
-        document, daily_score ? score_chart(statement) : monthly_billing_chart(figures, lab->trend),
-        lab->standing->share > 0 ? monthly_ratio_chart(figures, lab->trend)
-                                 : monthly_part_chart(figures, lab->trend));
+    Period period = statement->figures->period;
+    LabBill due = bill_of_lab(statement->bill, statement->lab->standing->lab->account);
+    Amount late = 0;
+    for (size_t i = 0; i < due.count; i++)
+        if (due.lines[i].adjustment &&
+            (period_is_month(period) || !periods_meet(due.lines[i].days, period)))
+            late += due.lines[i].due.billing;
+    return late;
 }
 
 /* Why the bill is what it is, where this period's usage alone does not explain it. */
@@ -179,7 +111,7 @@ static void write_change(const Statement *statement, Draft *draft)
 {
     const LabFigures *lab = statement->lab;
     change_explain(statement->figures, &lab->change, lab->standing->usage.billing, draft);
-    Amount late = bill_of_lab(statement->bill, lab->standing->lab->account).adjustments.billing;
+    Amount late = billed_late(statement);
     if (late > 0)
         say(draft->rest, "Jobs recorded late for closed months add %s to this bill.",
             words_billing_hours(late).text);
@@ -196,14 +128,13 @@ static void add_change(const Statement *statement, Document *document)
         document_add_paragraph(document, draft_remark(&change));
 }
 
-static void add_findings(const LabFigures *lab, Document *document)
+static void add_findings(const Findings *findings, Document *document)
 {
-    g_auto(Findings) findings = findings_of(lab);
     Remark remarks[MOST_FINDINGS];
-    for (size_t i = 0; i < findings.count; i++)
-        remarks[i] = draft_remark(&findings.drafts[i]);
-    if (findings.count > 0)
-        document_add_callout(document, "Worth knowing", remarks, findings.count);
+    for (size_t i = 0; i < findings->count; i++)
+        remarks[i] = draft_remark(&findings->drafts[i]);
+    if (findings->count > 0)
+        document_add_callout(document, "Worth knowing", remarks, findings->count);
 }
 
 Document *statement_document(const Statement *statement)
@@ -221,17 +152,18 @@ Document *statement_document(const Statement *statement)
     add_change(statement, document);
     if (standing->usage.billing > 0)
         document_add_chart(document, statement_daily_chart(statement));
-    add_trends(statement, document);
+    statement_add_trends(statement, document);
+    g_auto(Findings) findings = findings_of(lab);
     if (standing->usage.runs > 0) {
         document_add_table(document, "Where it went",
                            usage_partition_table(lab->partitions, FRONT_PAGE_PARTITIONS,
                                                  &standing->usage, "Of lab total"));
-        add_findings(lab, document);
+        add_findings(&findings, document);
         document_add_page_break(document);
     }
     statement_add_details(statement, document);
     statement_add_rates(statement, document);
-    statement_add_notes(statement, document);
+    statement_add_notes(statement, &findings, document);
     return document;
 }
 

@@ -50,7 +50,7 @@ static void add_bill(const Statement *statement, Document *document)
     if (adjusted)
         document_add_note(
             document, "An adjustment is for jobs that were recorded or corrected after their month "
-                      "was closed, at that month's price. It is no part of this period's usage.");
+                      "was closed, at that month's price. As usage, they count in that month.");
 }
 
 static Table *member_table(const LabFigures *lab)
@@ -105,7 +105,7 @@ static void add_largest_jobs(const LabFigures *lab, Document *document)
     if (grouped)
         document_add_note(document,
                           "A job has several runs if it is an array (_*), has several parts (+*) "
-                          "or was requeued.");
+                          "or was requeued or resized.");
 }
 
 static Table *ending_table(const LabFigures *lab)

@@ -1,21 +1,19 @@
 /* statement_notes.c - the small print that ends a statement: how to read its first page. */
 #include "report/change.h"
 #include "report/statement_parts.h"
-
-#include <math.h>
+#include "report/verdict.h"
 
 static void explain_share(const Statement *statement, GString *text)
 {
     if (statement->lab->standing->ratio > 0)
-        say(text, "Usage over share is your part of what all labs used, divided by your share. The "
-                  "daily chart's dashed line is your share of an average day.");
+        say(text, "Usage over share is your part of what all labs used, divided by your share. In "
+                  "the daily chart, your share is that of an average day.");
 }
 
 static void explain_score(const Statement *statement, GString *text)
 {
     const Scores *scores = statement->figures->scores;
-    const LabScore *score = statement->lab->score;
-    if (!score || isnan(score->score))
+    if (!lab_has_score(statement->lab))
         return;
     say(text,
         "The fairshare score runs from 0 to 1, and the higher the better. It is an estimate "
@@ -29,20 +27,20 @@ static void explain_score(const Statement *statement, GString *text)
         say(text, "Some earlier usage that would still count is not in the estimate.");
 }
 
-static void explain_savings(const Statement *statement, GString *text)
+static void explain_savings(const Statement *statement, const Findings *findings, GString *text)
 {
     const FlatUse *flat = &statement->lab->flat;
-    if (flat->preempted.runs > 0 && !flat->ordinary_unknown)
+    if (findings->of_flat_rates && flat->preempted.runs > 0 && !flat->ordinary_unknown)
         say(text, "Savings at a flat rate count preempted runs as lost; a job that resumes from a "
                   "checkpoint saves more.");
 }
 
-void statement_add_notes(const Statement *statement, Document *document)
+void statement_add_notes(const Statement *statement, const Findings *findings, Document *document)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     explain_share(statement, text);
     explain_score(statement, text);
-    explain_savings(statement, text);
+    explain_savings(statement, findings, text);
     change_excuse(statement->figures, text);
     if (text->len == 0)
         return;

@@ -1,7 +1,8 @@
-/* statement_parts.h - the later pages of a statement. */
+/* statement_parts.h - the charts and the later pages of a statement. */
 #pragma once
 
 #include "fairbill/report/statement.h"
+#include "report/findings.h"
 
 enum { FRONT_PAGE_PARTITIONS = 4 };
 
@@ -10,6 +11,7 @@ const char *ending_name(Ending ending);
 JobIdText job_label(const JobUse *job);
 
 /* Each adds nothing where the lab has nothing to show. */
+void statement_add_trends(const Statement *statement, Document *document);
 void statement_add_details(const Statement *statement, Document *document);
 void statement_add_rates(const Statement *statement, Document *document);
-void statement_add_notes(const Statement *statement, Document *document);
+void statement_add_notes(const Statement *statement, const Findings *findings, Document *document);

@@ -116,7 +116,7 @@ static Table *term_table_new(const GArray *terms, Rate rate)
 {
     Column columns[] = {
         {.title = "Allocated"},
-        {.title = "Amount", .type = COLUMN_NUMBER},
+        {.title = "Amount", .type = COLUMN_NUMBER, .trimmed = true},
         {.title = "Rate of each", .type = COLUMN_NUMBER},
         {.title = "Billing hours an hour",
          .type = COLUMN_NUMBER,
@@ -169,7 +169,7 @@ static void describe_run(const Statement *statement, const WorkedRun *run, GStri
         say(text, "It was suspended for %s, time that is not billed.",
             words_count(held.seconds - billed, "second", "seconds").text);
     else if (held.suspended > 0)
-        say(text, "It was suspended for %s, time that is billed too.",
+        say(text, "It was suspended for %s, time that is billed but is not in core hours.",
             words_count(held.suspended, "second", "seconds").text);
 }
 

@@ -3,6 +3,8 @@
 
 #include "report/change.h"
 
+#include <math.h>
+
 enum { STACKED_PARTITIONS = 4 };
 
 void usage_add_hours_columns(Table *table, const Usage *whole)
@@ -172,12 +174,22 @@ Chart *usage_daily_chart(const Imprint *imprint, const char *title, const GPtrAr
     return chart;
 }
 
+double usage_peak(const double *values, size_t count)
+{
+    double peak = 0;
+    for (size_t i = 0; i < count; i++)
+        peak = fmax(peak, values[i]);
+    return peak;
+}
+
 Chart *usage_monthly_chart(const Figures *figures, const char *title, const char *unit,
                            const double values[TREND_MONTHS])
 {
     size_t first = 0;
-    while (first < TREND_MONTHS - 1 && !figures->trend->months[first].known)
+    while (first < TREND_MONTHS && !figures->trend->months[first].known)
         first++;
+    if (TREND_MONTHS - first < 2 || usage_peak(values, TREND_MONTHS) == 0)
+        return NULL;
     Chart *chart = chart_new(CHART_COLUMNS, title, unit, TREND_MONTHS - first);
     Series *series = chart_add_series(chart, NULL, TONE_NEUTRAL);
     for (size_t i = 0; i < chart->count; i++) {

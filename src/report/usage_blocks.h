@@ -27,7 +27,10 @@ Table *usage_wait_table(const GPtrArray *partitions, size_t most_rows, const Wai
 
 /* Stacked by the largest partitions. */
 Chart *usage_daily_chart(const Imprint *imprint, const char *title, const GPtrArray *partitions);
-/* The twelve months from the first that has records, marked where they are not known whole. */
+/* The largest that is known, or 0. */
+double usage_peak(const double *values, size_t count);
+/* The twelve months from the first that has records, marked where they are not known whole. NULL
+ * where that would show no trend: one month, or nothing but zeros. */
 Chart *usage_monthly_chart(const Figures *figures, const char *title, const char *unit,
                            const double values[TREND_MONTHS]);
 

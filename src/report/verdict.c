@@ -43,7 +43,7 @@ static void write_within_share(const Figures *figures, const LabFigures *lab, bo
             "low.",
             day.text, was_over ? "back " : "");
     else if (was_over)
-        say(text, "Older usage fades, and by %s it was back within its share.", day.text);
+        say(text, "Older usage fades, and by %s your lab was back within its share.", day.text);
     else
         say(text, "On %s it was within its share%s.", day.text,
             figures->scores->weight_fairshare > 0 ? ", which helps its jobs in the queue" : "");
@@ -87,6 +87,6 @@ void verdict_write(const Figures *figures, const LabFigures *lab, Draft *verdict
         say(verdict->rest, "It has no share of the cluster.");
     else if (standing->usage.billing == 0)
         write_unused_share(figures, standing, verdict->rest);
-    else if (lab->score && !isnan(lab->score->score))
+    else if (lab_has_score(lab))
         write_priority(figures, lab, verdict->rest);
 }

@@ -4,5 +4,12 @@
 #include "fairbill/books/figures.h"
 #include "report/draft.h"
 
+#include <math.h>
+
+static inline bool lab_has_score(const LabFigures *lab)
+{
+    return lab->score && !isnan(lab->score->score);
+}
+
 /* The headline goes into `lead`. */
 void verdict_write(const Figures *figures, const LabFigures *lab, Draft *verdict);

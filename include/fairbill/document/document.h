@@ -41,6 +41,7 @@ void document_add_callout(Document *document, const char *title, const Remark *r
 /* Continues over pages with its header repeated. `title` may be NULL; like a chart's, it is
  * bookmarked. */
 void document_add_table(Document *document, const char *title, Table *table);
+/* A chart that is NULL takes no room, and one of a pair then has the whole width. */
 void document_add_chart(Document *document, Chart *chart);
 void document_add_chart_pair(Document *document, Chart *left, Chart *right);
 /* What comes before the first break is fitted to one page where charts can give up the room. */
