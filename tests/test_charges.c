@@ -25,6 +25,8 @@ static const ChargeCase cases[] = {
      "0.02", "0.01"},
     {"a subsidy that ends", USD "price = 1\n[subsidy s]\npercent = 100\nuntil = 2026-10-15\n",
      "48.00", "24.00", "24.00"},
+    {"a lab in capitals", USD "price = 1\n[subsidy s]\npercent = 50\nlab = A\n", "48.00", "24.00",
+     "24.00"},
     {"another lab's subsidy", USD "price = 1\n[subsidy s]\npercent = 50\nlab = b\n", "48.00",
      "0.00", "48.00"},
     {"a lab's subsidy beats its fund's",

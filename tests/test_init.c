@@ -110,6 +110,11 @@ static const Assumption assumptions[] = {
     {"a gres.conf for every node", TRACKED "NodeName=g[1-4] Gres=gpu:4\nPartitionName=p\n",
      "Name=gpu Type=a100 File=/dev/nvidia0\nName=gpu Type=a100 File=/dev/nvidia1\n",
      "could also be a100-40gb", "\n[nodes g[1-4]]\ngpu = a100\n"},
+    {"a gres.conf in slurm.conf's syntax", TRACKED "NodeName=g1 Gres=gpu:4\nPartitionName=p\n",
+     "NodeName = g1 Name = gpu \\ \n Type = \"h200\"\n", "g1 are h200",
+     "\n[nodes g1]\ngpu = h200\n"},
+    {"a gres.conf that is not needed", TRACKED "NodeName=g1 Gres=gpu:h200:4\nPartitionName=p\n",
+     "Include elsewhere.conf\n", "'h200' is h200", "\nh200 = h200\n"},
     {"untracked GPUs", "NodeName=g1 Gres=gpu:h200:4\nPartitionName=p\n", NULL, "does NOT RECORD",
      "\nh200 = h200\n"},
 };

@@ -51,16 +51,20 @@ static char *advise_on_place(const Reading *reading, const IniEntry *entry)
     return NULL;
 }
 
-/* The key that was nearly typed, else all that there are. */
+char *advise_on_word(const char *word, const char *const *choices, const char *they)
+{
+    g_autofree char *near = text_suggestion(word, choices);
+    g_autofree char *all = g_strjoinv(", ", (char **)choices);
+    return *near ? g_steal_pointer(&near) : g_strdup_printf("; %s are %s", they, all);
+}
+
 static char *advise_on_key(const SectionKind *kind, const IniEntry *entry)
 {
     g_autoptr(GPtrArray) forms = g_ptr_array_new();
     for (const Key *key = kind->keys; key->form; key++)
         g_ptr_array_add(forms, (char *)key->form);
     g_ptr_array_add(forms, NULL);
-    g_autofree char *near = text_suggestion(entry->key, (const char *const *)forms->pdata);
-    g_autofree char *all = g_strjoinv(", ", (char **)forms->pdata);
-    return *near ? g_steal_pointer(&near) : g_strdup_printf("; its keys are %s", all);
+    return advise_on_word(entry->key, (const char *const *)forms->pdata, "its keys");
 }
 
 /* The line on which the same thing was said before, or 0. It takes the text. */
@@ -119,19 +123,18 @@ static bool read_entry(Reading *reading, const SectionKind *kind, const IniSecti
     return false;
 }
 
-static const SectionKind *find_kind(const Reading *reading, const char *word, GError **error)
+static bool check_kind(const Reading *reading, const char *word, GError **error)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (const SectionKind *const *kind = reading->kinds; *kind; kind++) {
         if (ini_same_word((*kind)->kind, word))
-            return *kind;
+            return true;
         g_ptr_array_add(words, (char *)(*kind)->kind);
     }
     g_ptr_array_add(words, NULL);
-    g_autofree char *near = text_suggestion(word, (const char *const *)words->pdata);
-    g_autofree char *all = g_strjoinv(", ", (char **)words->pdata);
-    return fail_null(error, "unknown section [%s]%s%s", word, *near ? near : "; the sections are ",
-                     *near ? "" : all);
+    g_autofree char *advice =
+        advise_on_word(word, (const char *const *)words->pdata, "the sections");
+    return fail(error, "unknown section [%s]%s", word, advice);
 }
 
 /* A heading with nothing under it, as `init` leaves several, does not count as a first. */
@@ -150,11 +153,11 @@ static bool check_heading(Reading *reading, const SectionKind *kind, const IniSe
                             kind->kind, kind->name ? " " : "", section->name, earlier);
 }
 
-static bool read_section(Reading *reading, const IniSection *section, GError **error)
+static bool read_section(Reading *reading, const SectionKind *kind, const IniSection *section,
+                         GError **error)
 {
     SiteData *data = reading->data;
-    const SectionKind *kind = find_kind(reading, section->kind, error);
-    if (!kind || !check_heading(reading, kind, section, error))
+    if (!check_heading(reading, kind, section, error))
         return fail_in(error, data->settings_path, section->line);
     if (!kind->name && section->entries->len == 0)
         return true;
@@ -175,8 +178,18 @@ bool sections_read(SiteData *data, const SectionKind *const *kinds, GError **err
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Reading reading = {data, kinds, seen};
-    for (unsigned i = 0; i < data->sections->len; i++)
-        if (!read_section(&reading, data->sections->pdata[i], error))
-            return false;
+    for (unsigned i = 0; i < data->sections->len; i++) {
+        const IniSection *section = data->sections->pdata[i];
+        if (!check_kind(&reading, section->kind, error))
+            return fail_in(error, data->settings_path, section->line);
+    }
+    for (const SectionKind *const *kind = kinds; *kind; kind++) {
+        for (unsigned i = 0; i < data->sections->len; i++) {
+            const IniSection *section = data->sections->pdata[i];
+            if (ini_same_word((*kind)->kind, section->kind) &&
+                !read_section(&reading, *kind, section, error))
+                return false;
+        }
+    }
     return true;
 }

@@ -32,15 +32,15 @@ typedef struct {
     bool may_repeat;
 } SectionKind;
 
-/* Reads data->sections by a NULL-ended table. */
+/* Reads data->sections by a NULL-ended table, and in its order: a kind may build on those above. */
 bool sections_read(SiteData *data, const SectionKind *const *kinds, GError **error);
+
+/* "; did you mean ...?" for a near miss among NULL-ended choices, else "; THEY are a, b, c". */
+char *advise_on_word(const char *word, const char *const *choices, const char *they);
 
 extern const SectionKind gpu_types_section, partition_section, nodes_section;
 extern const SectionKind policy_section;
 extern const SectionKind finance_section, subsidy_section;
-
-/* What needs the whole file to have been read. Errors have their place. */
-bool policies_settle(SiteData *data, GError **error);
 
 KeyReader read_text;         /* const char * */
 KeyReader read_yes_no;       /* bool */

@@ -37,4 +37,6 @@ bool load_settings(SiteData *data, GError **error);
 /* In any of its copies of slurm.conf. */
 bool site_has_partition(const Site *site, const char *name);
 
+/* Once all sections are read. Errors have their place. */
+bool policies_settle(SiteData *data, GError **error);
 SitePolicy *site_policy(const SiteData *data, const char *name);

@@ -107,9 +107,17 @@ static bool read_listed(const Setting *setting, size_t column, const char **fiel
     return fail(error, "no row of labs.csv has '%s'%s", setting->value, near);
 }
 
+/* A former account is not followed: the lab may have been merged into a larger one. */
 static bool read_lab(const Setting *setting, void *field, GError **error)
 {
-    return read_listed(setting, offsetof(Lab, account), field, error);
+    const char *account = site_lab(&setting->data->site, setting->value)->account;
+    if (g_ascii_strcasecmp(account, setting->value) != 0)
+        return fail(error,
+                    "labs.csv says that '%s' is now '%s'; write that, if the subsidy goes on",
+                    setting->value, account);
+    Setting listed = *setting;
+    listed.value = account;
+    return read_listed(&listed, offsetof(Lab, account), field, error);
 }
 
 static bool read_department(const Setting *setting, void *field, GError **error)

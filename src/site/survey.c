@@ -1,9 +1,9 @@
 /* survey.c - what can be assumed about a cluster's hardware from its slurm.conf. */
 #include "site/survey.h"
 
+#include "fairbill/slurm/gres.h"
 #include "fairbill/slurm/hostlist.h"
 #include "fairbill/slurm/tres.h"
-#include "site/gres.h"
 
 typedef struct {
     const SlurmConf *conf;
@@ -149,11 +149,22 @@ static void describe_gpus(Survey *survey)
     check_tracking(survey);
 }
 
+static bool has_untyped_gpus(const SlurmConf *conf)
+{
+    for (unsigned i = 0; i < conf->nodes->len; i++) {
+        const GArray *gpus = ((const ConfNodes *)conf->nodes->pdata[i])->gpus;
+        for (unsigned j = 0; j < gpus->len; j++)
+            if (!*g_array_index(gpus, NodeGpus, j).type)
+                return true;
+    }
+    return false;
+}
+
 bool survey_gpus(const SlurmConf *conf, const char *gres_conf, const Catalogue *catalogue,
                  GString *out, GPtrArray *notes, GError **error)
 {
-    g_autoptr(GresTypes) gres = gres_conf ? gres_types_read(gres_conf, error) : NULL;
-    if (gres_conf && !gres)
+    g_autoptr(GresTypes) gres = NULL;
+    if (gres_conf && has_untyped_gpus(conf) && !(gres = gres_types_read(gres_conf, error)))
         return false;
     g_autoptr(GPtrArray) types = g_ptr_array_new();
     g_autoptr(GHashTable) untyped =

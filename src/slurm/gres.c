@@ -1,8 +1,9 @@
 /* gres.c - the types that a gres.conf gives to nodes' GPUs. */
-#include "site/gres.h"
+#include "fairbill/slurm/gres.h"
 
 #include "fairbill/base/file.h"
 #include "fairbill/slurm/hostlist.h"
+#include "slurm/conf_lines.h"
 
 /* The key of lines with no NodeName, which hold wherever the file is installed. */
 #define EVERY_HOST ""
@@ -27,39 +28,27 @@ static void name_type(const char *host, void *context)
                         differs ? NULL : (char *)naming->type);
 }
 
-static char *value_of(char *const *words, const char *key)
+static const char *value_of(const ConfLine *line, const char *key)
 {
-    for (size_t length = strlen(key); *words; words++)
-        if (g_ascii_strncasecmp(*words, key, length) == 0)
-            return g_strstrip(g_strdelimit(*words + length, "\"", ' '));
-    return NULL;
+    for (size_t i = 0; i < line->count; i++)
+        if (conf_word_is(line->pairs[i].key, key))
+            return line->pairs[i].value;
+    return "";
 }
 
-static bool read_line(GresTypes *types, char *line, GError **error)
+static bool read_line(const ConfLine *line, void *context, GError **error)
 {
-    line[strcspn(line, "#")] = '\0';
-    g_auto(GStrv) words = g_strsplit_set(line, " \t", -1);
-    const char *name = value_of(words, "Name=");
-    const char *type = value_of(words, "Type=");
-    const char *hosts = value_of(words, "NodeName=");
-    if (!name || g_ascii_strcasecmp(name, "gpu") != 0 || !type || !*type)
+    GresTypes *types = context;
+    g_autofree char *type = g_ascii_strdown(value_of(line, "Type"), -1);
+    if (!conf_word_is(value_of(line, "Name"), "gpu") || !*type)
         return true;
 
-    g_autofree char *lower = g_ascii_strdown(type, -1);
-    Naming naming = {types, g_string_chunk_insert_const(types->names, lower)};
-    if (hosts)
+    Naming naming = {types, g_string_chunk_insert_const(types->names, type)};
+    const char *hosts = value_of(line, "NodeName");
+    if (*hosts)
         return hostlist_each(text_of(hosts), name_type, &naming, error);
     name_type(EVERY_HOST, &naming);
     return true;
-}
-
-/* A backslash at the end of a line joins the next to it. Returns how many lines that makes. */
-static int join_lines(char *line)
-{
-    int count = 1;
-    for (char *end = line; (end = strchr(end, '\n')) && end > line && end[-1] == '\\'; count++)
-        end[-1] = end[0] = ' ';
-    return count;
 }
 
 GresTypes *gres_types_read(const char *path, GError **error)
@@ -70,15 +59,9 @@ GresTypes *gres_types_read(const char *path, GError **error)
     g_autoptr(GresTypes) types = g_new(GresTypes, 1);
     types->by_host = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     types->names = g_string_chunk_new(256);
-    char *rest = text;
-    for (int line = 1; rest;) {
-        int count = join_lines(rest);
-        if (!read_line(types, strsep(&rest, "\n"), error)) {
-            error_add_place(error, path, line);
-            return NULL;
-        }
-        line += count;
-    }
+    g_autoptr(GPtrArray) included = g_ptr_array_new_with_free_func(g_free);
+    if (!conf_each_line(text, path, read_line, types, included, error))
+        return NULL;
     return g_steal_pointer(&types);
 }
 
