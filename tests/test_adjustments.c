@@ -90,6 +90,39 @@ static void test_a_correction_gives_credit(void **state G_GNUC_UNUSED)
     assert_adjusted(site, "2026-11", "b", 10, 1000);
 }
 
+/* The month's own jobs could be priced, and today's weights are sound. */
+static void test_a_late_job_at_too_high_a_rate_is_refused(void **state G_GNUC_UNUSED)
+{
+    const char *const zones[] = {"UTC", "America/Denver"}; /* by the rollup, and run by run */
+    for (size_t i = 0; i < G_N_ELEMENTS(zones); i++) {
+        const char *site = finance_site(A_DOLLAR);
+        finance_core_weight(site, 1000000000);
+        finance_job(site, 1, "a", "c1", 1, "2026-10-02", 1);
+        close_books(site, "2026-10");
+        finance_core_weight(site, 1);
+        finance_job(site, 2, "a", "c1", 9000, "2026-10-05", 2);
+        write_file(site, "fairbill.ini",
+                   keep(g_strconcat("[site]\ntimezone = ", zones[i], "\n" A_DOLLAR, NULL)));
+        Outcome refused = try_fairbill("charges", "--site", site, "--period", "2026-11");
+        assert_int_equal(refused.status, 1);
+        assert_contains(refused.err, "close --reopen --period 2026-10");
+        assert_contains(refused.err, "2.0 run hours: rates of 9,000,000,000,000 or more");
+    }
+}
+
+static void test_answers_about_a_closed_month_say_so(void **state G_GNUC_UNUSED)
+{
+    const char *site = finance_site("[billing]\npolicy = slurm.conf\n");
+    finance_job(site, 1, "a", "c1", 1, "2026-10-01", 10);
+    close_books(site, "2026-10");
+    assert_contains(try_fairbill("explain", "1", "--site", site).err, "its statements stand");
+    assert_contains(try_fairbill("explain", "1", "--site", site, "--policy=fp64,max-category").err,
+                    "what-if");
+    assert_contains(
+        try_fairbill("compare", "fp64", "max-category", "--site", site, "--period=2026-10").err,
+        "October 2026 was closed");
+}
+
 static void test_hours_are_adjusted_without_a_currency(void **state G_GNUC_UNUSED)
 {
     const char *site = closed_site("");
@@ -301,6 +334,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_late_job_goes_to_the_next_open_month_once),
         cmocka_unit_test(test_a_correction_gives_credit),
+        cmocka_unit_test(test_a_late_job_at_too_high_a_rate_is_refused),
+        cmocka_unit_test(test_answers_about_a_closed_month_say_so),
         cmocka_unit_test(test_hours_are_adjusted_without_a_currency),
         cmocka_unit_test(test_files_outside_the_site_are_frozen_too),
         cmocka_unit_test(test_reopening_gives_back_what_a_later_month_billed),

@@ -104,6 +104,17 @@ static void a_mistyped_lab_in_the_shares_is_refused(void **state G_GNUC_UNUSED)
     assert_contains(fairbill("shares", "--site", site, "--period", "2026-10"), "kepl");
 }
 
+static void a_new_lab_that_bought_hardware_can_be_added(void **state G_GNUC_UNUSED)
+{
+    const char *site = site_with(CONF, NULL);
+    write_file(site, "labs.csv", "account\nkelp\n");
+    write_file(site, "contributions.csv", "lab,model,count,from\nkelp2,a100,1,2026-01-01\n");
+    assert_contains(try_fairbill("contributions", "--site", site).err,
+                    "did you mean 'kelp'? If it is a new lab, add it to labs.csv");
+    append_file(site, "labs.csv", "kelp2\n");
+    assert_contains(fairbill("contributions", "--site", site, "--period=2026-10"), "kelp2");
+}
+
 static const char *ten_year_runs(int count, char line_end)
 {
     GString *dump = g_string_new(HEADER);
@@ -164,6 +175,8 @@ static void a_renamed_lab_is_noticed(void **state G_GNUC_UNUSED)
                     "no row for kelp");
     write_file(site, "labs.csv", "account,formerly\nseaweed,kelp\n");
     assert_lacks(fairbill("reconcile", "--site", site, "--period", "2026-10-05"), "no row");
+    append_file(site, "fairbill.ini", "[subsidy s]\npercent = 5\nlab = kelp\n");
+    assert_contains(usage(site, "2026-10").err, "'kelp' is now 'seaweed'; write that");
 }
 
 static void root_leaves_no_files_in_anothers_site(void **state G_GNUC_UNUSED)
@@ -186,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_cause_is_never_taken_for_its_remedy),
         cmocka_unit_test(a_remedy_is_given_once),
         cmocka_unit_test(a_mistyped_lab_in_the_shares_is_refused),
+        cmocka_unit_test(a_new_lab_that_bought_hardware_can_be_added),
         cmocka_unit_test(too_many_very_long_runs_are_refused),
         cmocka_unit_test(lines_may_end_in_returns_alone),
         cmocka_unit_test(an_empty_period_says_what_is_stored),

@@ -19,15 +19,15 @@ const Closing *closings_find(const GPtrArray *closings, Period month)
 /* One month's account with the labs. */
 typedef struct {
     Period month;
-    GHashTable *labs; /* origin -> Due */
-    Amount adjusted;  /* of what was billed, the part in adjustments */
+    GHashTable *labs;   /* origin -> Due */
+    Amount outstanding; /* the billing of all of them */
+    Amount adjusted;    /* of what was billed, the part in adjustments */
     const Closing *reading, *in_money;
 } Balance;
 
 static Balance balance_new(Period month)
 {
-    return (Balance){month, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), 0, NULL,
-                     NULL};
+    return (Balance){month, .labs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
 }
 
 static void balance_clear(Balance *balance)
@@ -41,6 +41,7 @@ static void balance_add(Balance *balance, const char *origin, Due due)
     if (!g_hash_table_contains(balance->labs, origin))
         g_hash_table_insert(balance->labs, g_strdup(origin), g_new0(Due, 1));
     due_add(g_hash_table_lookup(balance->labs, origin), &due);
+    balance->outstanding += due.billing;
 }
 
 static void subtract_line(const BillLine *line, void *context)
@@ -161,16 +162,12 @@ bool closing_late_billing(Books *books, const GPtrArray *closings, const Closing
                           Amount *late, GError **error)
 {
     g_auto(Balance) balance = balance_new(closing->month);
-    g_autoptr(Bill) outstanding = bill_new();
     g_autoptr(GPtrArray) sources = store_sources(books->store, error);
     if (!sources || !subtract_billed(&balance, books->store, closings, error))
         return false;
-    if (!is_settled(books, sources, closing) &&
-        !(add_repriced(&balance, books, closing, error) &&
-          add_balance(outstanding, &balance, books->site, error)))
+    bool settled = is_settled(books, sources, closing);
+    if (!settled && !add_repriced(&balance, books, closing, error))
         return false;
-    *late = balance.adjusted;
-    for (unsigned i = 0; i < outstanding->lines->len; i++)
-        *late += bill_line(outstanding, i)->due.billing;
+    *late = balance.adjusted + (settled ? 0 : balance.outstanding);
     return true;
 }

@@ -204,8 +204,7 @@ static void list_weights(Comparison *comparison, const Side sides[SIDES], Day da
         if (!row.model)
             continue;
         for (int side = OLD; side < SIDES; side++)
-            if (!policy_weight(sides[side].policy, row.model, day, &row.weight[side], NULL))
-                row.weight[side] = NAN;
+            row.weight[side] = policy_model_weight(sides[side].policy, row.model, day).weight;
         g_array_append_val(comparison->weights, row);
     }
     g_array_sort(comparison->weights, compare_weights);

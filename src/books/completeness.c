@@ -1,15 +1,7 @@
 /* completeness.c - whether a period is fit to bill. */
 #include "fairbill/books/completeness.h"
 
-#include "fairbill/books/coverage.h"
-#include "fairbill/books/pricer.h"
-
-static void ignore_charge(G_GNUC_UNUSED const DailyUse *use, G_GNUC_UNUSED const Charge *charge,
-                          G_GNUC_UNUSED void *context)
-{
-}
-
-static void add_gaps(const Coverage *coverage, GPtrArray *faults)
+void faults_add_gaps(GPtrArray *faults, const Coverage *coverage)
 {
     if (coverage->missing_days > 0) {
         g_autofree char *missing = coverage_missing_text(coverage);
@@ -23,17 +15,11 @@ static void add_gaps(const Coverage *coverage, GPtrArray *faults)
                                          "with sacct -D and ingest that"));
 }
 
-bool books_list_faults(Books *books, Period period, Policy *policy, GPtrArray *faults,
-                       GError **error)
+bool faults_add_unpriced(GPtrArray *faults, Pricer *pricer, Period period, PricedDayVisit visit,
+                         void *context, GError **error)
 {
-    g_autoptr(Coverage) coverage = books_coverage(books, period, error);
-    if (!coverage)
-        return false;
-    add_gaps(coverage, faults);
-
-    g_autoptr(Pricer) pricer = pricer_new(books, policy);
     g_autoptr(GError) cause = NULL;
-    if (pricer_each_day(pricer, period, ignore_charge, NULL, &cause))
+    if (pricer_each_day(pricer, period, visit, context, &cause))
         return true;
     if (!pricer_excuses(pricer, cause, error))
         return false;
@@ -51,10 +37,20 @@ bool faults_check(const GPtrArray *faults, const char *verdict, GError **error)
     return fail_as(error, ERROR_INCOMPLETE, "%s:%s", verdict, text->str);
 }
 
+static void ignore_charge(G_GNUC_UNUSED const DailyUse *use, G_GNUC_UNUSED const Charge *charge,
+                          G_GNUC_UNUSED void *context)
+{
+}
+
 bool books_check_complete(Books *books, Period period, Policy *policy, GError **error)
 {
+    g_autoptr(Coverage) coverage = books_coverage(books, period, error);
+    if (!coverage)
+        return false;
     g_autoptr(GPtrArray) faults = g_ptr_array_new_with_free_func(g_free);
+    faults_add_gaps(faults, coverage);
+    g_autoptr(Pricer) pricer = pricer_new(books, policy);
     g_autofree char *verdict = g_strdup_printf("%s is not fit to bill", period_words(period).text);
-    return books_list_faults(books, period, policy, faults, error) &&
+    return faults_add_unpriced(faults, pricer, period, ignore_charge, NULL, error) &&
            faults_check(faults, verdict, error);
 }

@@ -33,6 +33,7 @@ const char *known_lab(GHashTable *known, Books *books, const char *name, GError 
         return account;
     g_autofree const char **labs = (const char **)g_hash_table_get_keys_as_array(known, NULL);
     g_autofree char *near = text_suggestion(name, labs);
-    return fail_null(error, "the lab '%s' is not in labs.csv, the shares or any dump%s", name,
-                     *near ? near : "; correct it, or add it to labs.csv");
+    return fail_null(
+        error, "the lab '%s' is not in labs.csv, the shares or any dump%s%s add it to labs.csv",
+        name, near, *near ? " If it is a new lab," : "; correct it, or");
 }

@@ -3,7 +3,6 @@
 
 #include "fairbill/base/slots.h"
 #include "fairbill/books/completeness.h"
-#include "fairbill/books/pricer.h"
 #include "fairbill/policy/deployment.h"
 
 /* A lab's usage, added up in two ways. */
@@ -60,13 +59,16 @@ static void list_unlisted(const Books *books, const GArray *sums, GPtrArray *unl
 }
 
 /* What cannot be priced is a fault of its own: both sums leave it out. */
-static bool check_rollup(Books *books, Period period, Policy *policy, Reconciliation *result,
-                         GError **error)
+static bool check_prices_and_rollup(Books *books, Period period, Policy *policy,
+                                    Reconciliation *result, GError **error)
 {
     g_autoptr(Pricer) pricer = pricer_new(books, policy);
     g_autoptr(GArray) sums = slots_new(sizeof(TwoSums));
     g_autoptr(GError) cause = NULL;
-    result->all_priced = pricer_each_day(pricer, period, add_day, sums, NULL);
+    unsigned faults_before = result->faults->len;
+    if (!faults_add_unpriced(result->faults, pricer, period, add_day, sums, error))
+        return false;
+    result->all_priced = result->faults->len == faults_before;
     if (!pricer_each_run(pricer, period, add_run, sums, &cause) &&
         !pricer_excuses(pricer, cause, error))
         return false;
@@ -110,9 +112,11 @@ Reconciliation *books_reconcile(Books *books, Period period, Policy *policy, con
     result->runaways = g_array_new(false, false, sizeof(Runaway));
     result->faults = g_ptr_array_new_with_free_func(g_free);
     result->coverage = books_coverage(books, period, error);
+    if (!result->coverage)
+        return NULL;
+    faults_add_gaps(result->faults, result->coverage);
     RunawayWalk walk = {books, period, result->runaways};
-    if (!result->coverage || !books_list_faults(books, period, policy, result->faults, error) ||
-        !check_rollup(books, period, policy, result, error) ||
+    if (!check_prices_and_rollup(books, period, policy, result, error) ||
         !store_each_runaway(books->store, list_runaway, &walk, error))
         return NULL;
 

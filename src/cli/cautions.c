@@ -41,11 +41,17 @@ bool cli_warn_of_gaps(Books *books, Period period, GError **error)
     return coverage->missing_days < period_days(period) || say_what_is_stored(books, period, error);
 }
 
-bool cli_qualify_answer(const Invocation *call, const Question *question, GError **error)
+bool cli_warn_if_closed(Books *books, Period period, const char *policy, GError **error)
 {
-    g_autofree char *notice =
-        books_closed_notice(question->books, question->period, cli_value(call, "policy"), error);
+    g_autofree char *notice = books_closed_notice(books, period, policy, error);
     if (notice && *notice)
         cli_warn("%s", notice);
-    return notice && cli_warn_of_gaps(question->books, question->period, error);
+    return notice != NULL;
+}
+
+bool cli_qualify_answer(const Invocation *call, const Question *question, GError **error)
+{
+    return cli_warn_if_closed(question->books, question->period, cli_value(call, "policy"),
+                              error) &&
+           cli_warn_of_gaps(question->books, question->period, error);
 }

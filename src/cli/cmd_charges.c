@@ -34,13 +34,8 @@ static bool say_how_far_they_hold(Books *books, Period period, const Bill *bill,
     g_autoptr(Closing) closing = NULL;
     if (!books_closing(books, period, &closing, error))
         return false;
-    if (closing) {
-        g_autofree char *notice =
-            books_closed_notice(books, period, asked ? asked : closing->policy, error);
-        if (notice)
-            cli_warn("%s", notice);
-        return notice != NULL;
-    }
+    if (closing)
+        return cli_warn_if_closed(books, period, asked ? asked : closing->policy, error);
     if (bill->what_if)
         cli_warn("part of this period was closed under another policy, so this is a what-if");
     return cli_warn_of_gaps(books, period, error);

@@ -86,7 +86,8 @@ static bool run_compare(Invocation *call, GError **error)
     if (compared->has_shares)
         cli_say(call, "\nRatio is usage over share: lower is better for a lab. Its change is the "
                       "sum of the last two columns.");
-    return cli_warn_of_gaps(request.books, request.period, error);
+    return cli_warn_if_closed(request.books, request.period, cli_arguments(call)[OLD], error) &&
+           cli_warn_of_gaps(request.books, request.period, error);
 }
 
 const Command compare_command = {

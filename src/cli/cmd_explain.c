@@ -1,19 +1,30 @@
 /* cmd_explain.c - fairbill explain: one job, from its dump to its charge. */
 #include "cli/command.h"
 
-#include "fairbill/books/closing.h"
 #include "fairbill/report/working.h"
 
 enum { MOST_RUNS_IN_WORDS = 20 };
 
-static GPtrArray *open_policies(Invocation *call, GError **error)
+/* Those of --policy, where a comma may also be part of a file's name; else the site's own. */
+static GStrv policy_names(Invocation *call, GError **error)
 {
+    const Site *site = cli_site(call, error);
+    if (!site)
+        return NULL;
     const char *list = cli_value(call, "policy");
-    bool several = list && strchr(list, ',') && !g_file_test(list, G_FILE_TEST_EXISTS);
-    g_auto(GStrv) names = several ? g_strsplit(list, ",", -1) : NULL;
+    if (!list || g_file_test(list, G_FILE_TEST_EXISTS))
+        return g_strdupv((char *[]){(char *)(list ? list : site->policy), NULL});
+    GStrv names = g_strsplit(list, ",", -1);
+    for (char **name = names; *name; name++)
+        g_strstrip(*name);
+    return names;
+}
+
+static GPtrArray *open_policies(Invocation *call, char **names, GError **error)
+{
     g_autoptr(GPtrArray) policies = g_ptr_array_new();
-    for (unsigned i = 0; i < (several ? g_strv_length(names) : 1); i++) {
-        Policy *policy = cli_policy(call, several ? g_strstrip(names[i]) : NULL, error);
+    for (; *names; names++) {
+        Policy *policy = cli_policy(call, *names, error);
         if (!policy)
             return NULL;
         g_ptr_array_add(policies, policy);
@@ -49,21 +60,17 @@ static void print_in_words(const Invocation *call, const Explanation *explanatio
 }
 
 /* A closed month's statements keep the prices that they were closed with. */
-static bool warn_of_closed_months(Books *books, const Explanation *explanation, GError **error)
+static bool warn_of_closed_months(Books *books, const Explanation *explanation, const char *policy,
+                                  GError **error)
 {
-    const char *policy = policy_name(explanation->policies->pdata[0]);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int_hash, g_int_equal);
     for (unsigned i = 0; i < explanation->runs->len; i++) {
         GArray *months = g_array_index(explanation->runs, ExplainedRun, i).prices[0].months;
         for (unsigned at = 0; at < months->len; at++) {
             Period *month = &g_array_index(months, MonthCharge, at).month;
-            if (!g_hash_table_add(seen, &month->first))
-                continue;
-            g_autofree char *notice = books_closed_notice(books, *month, policy, error);
-            if (!notice)
+            if (g_hash_table_add(seen, &month->first) &&
+                !cli_warn_if_closed(books, *month, policy, error))
                 return false;
-            if (*notice)
-                cli_warn("%s", notice);
         }
     }
     return true;
@@ -77,7 +84,8 @@ static bool run_explain(Invocation *call, GError **error)
         return fail_as(
             error, ERROR_USAGE,
             "'%s' is not a job id such as 41, 41_7 or 41+1; a step is billed with its job", id);
-    g_autoptr(GPtrArray) policies = open_policies(call, error);
+    g_auto(GStrv) names = policy_names(call, error);
+    g_autoptr(GPtrArray) policies = names ? open_policies(call, names, error) : NULL;
     Books *books = policies ? cli_books(call, error) : NULL;
     g_autoptr(Explanation) explanation = books ? books_explain(books, job, policies, error) : NULL;
     if (!explanation)
@@ -88,7 +96,7 @@ static bool run_explain(Invocation *call, GError **error)
         print_in_words(call, explanation);
     g_autoptr(Table) table = for_people ? working_totals(explanation) : working_table(explanation);
     cli_print_table(call, table);
-    return warn_of_closed_months(books, explanation, error);
+    return warn_of_closed_months(books, explanation, names[0], error);
 }
 
 const Command explain_command = {

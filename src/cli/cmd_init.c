@@ -3,10 +3,14 @@
 #include "fairbill/base/words.h"
 #include "fairbill/site/create.h"
 
+/* Where /etc/localtime is a copy of a zone's file, rather than a link, it has no name. */
 static Zone *machine_zone(GError **error)
 {
-    g_autoptr(GTimeZone) local = g_time_zone_new_local();
-    const char *name = g_time_zone_get_identifier(local);
+    const char *variable = g_getenv("TZ");
+    if (variable ? !*variable : !g_file_test("/etc/localtime", G_FILE_TEST_EXISTS))
+        return zone_open("UTC", error);
+    g_autoptr(GTimeZone) local = g_time_zone_new_identifier(variable);
+    const char *name = local ? g_time_zone_get_identifier(local) : "";
     Zone *zone = zone_open(name + (*name == ':'), NULL);
     return zone ? zone
                 : fail_null(error, "cannot tell this machine's time zone; name the cluster's with "

@@ -92,5 +92,8 @@ void cli_show_progress(const char *text);
 
 /* Warns of days that no dump covers, missing requeues and runaways. */
 bool cli_warn_of_gaps(Books *books, Period period, GError **error);
-/* The same, and says so where the period is a closed month, whose statements may differ. */
+/* Says so where the period is a closed month, whose statements may differ from an answer under
+ * `policy`, which is as the user gave it, or NULL. */
+bool cli_warn_if_closed(Books *books, Period period, const char *policy, GError **error);
+/* Both of those. */
 bool cli_qualify_answer(const Invocation *call, const Question *question, GError **error);
