@@ -102,6 +102,16 @@ static void a_mistyped_lab_in_the_shares_is_refused(void **state G_GNUC_UNUSED)
                     "did you mean 'kelp'?");
     append_file(site, "shares.csv", "kelp,0\n");
     assert_contains(fairbill("shares", "--site", site, "--period", "2026-10"), "kepl");
+    write_file(site, "shares.csv", "account,shares\nkepl,1\n");
+    write_file(site, "labs.csv", "account\nkepl\n");
+    assert_contains(fairbill("shares", "--site", site, "--period", "2026-10"), "kepl");
+}
+
+static void new_labs_may_have_names_like_another(void **state G_GNUC_UNUSED)
+{
+    const char *site = site_with(CONF, RUN("gpu", "g1", ""));
+    write_file(site, "shares.csv", "account,shares\nkelp2,1\nkelp_forest,1\nheap,1\n");
+    assert_contains(fairbill("shares", "--site", site, "--period", "2026-10"), "kelp_forest");
 }
 
 static void a_new_lab_that_bought_hardware_can_be_added(void **state G_GNUC_UNUSED)
@@ -200,6 +210,7 @@ int main(void)
         cmocka_unit_test(a_remedy_is_given_once),
         cmocka_unit_test(a_mistyped_lab_in_the_shares_is_refused),
         cmocka_unit_test(a_new_lab_that_bought_hardware_can_be_added),
+        cmocka_unit_test(new_labs_may_have_names_like_another),
         cmocka_unit_test(too_many_very_long_runs_are_refused),
         cmocka_unit_test(lines_may_end_in_returns_alone),
         cmocka_unit_test(an_empty_period_says_what_is_stored),

@@ -84,8 +84,7 @@ char *text_file_name(const char *name)
     return g_string_free(safe, false);
 }
 
-/* Letters added, dropped, changed or swapped, whatever their case. */
-static size_t edit_distance(const char *one, const char *other)
+size_t text_slips(const char *one, const char *other)
 {
     size_t rows = strlen(one), columns = strlen(other);
     if (rows > LONGEST_SUGGESTION || columns > LONGEST_SUGGESTION)
@@ -112,7 +111,7 @@ char *text_suggestion(const char *word, const char *const *choices)
     const char *best = NULL;
     size_t best_cost = 2 * (strlen(word) / 4 + 2);
     for (; *choices; choices++) {
-        size_t cost = 2 * MIN(edit_distance(word, *choices), best_cost);
+        size_t cost = 2 * MIN(text_slips(word, *choices), best_cost);
         if (MIN(strlen(word), strlen(*choices)) >= 3 &&
             (g_str_has_prefix(*choices, word) || g_str_has_prefix(word, *choices)))
             cost = MIN(cost, prefix_cost);

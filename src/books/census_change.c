@@ -121,7 +121,7 @@ bool variance_read_before(Variance *variance, GError **error)
     bool priced =
         pricer_each_day(census->pricer, figures->before, visit_before, variance, &failure);
     figures->compared = priced ? COMPARED : NOT_COMPARED_UNPRICED;
-    if (!priced && !pricer_excuses(census->pricer, failure, error))
+    if (!priced && !pricer_excuses(failure, error))
         return false;
     if (!priced)
         census_forget_prices(census);

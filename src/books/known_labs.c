@@ -20,6 +20,24 @@ GHashTable *known_labs_new(const Site *site, GError **error)
     return g_steal_pointer(&known);
 }
 
+static bool differ_in_numbers_only(const char *one, const char *other)
+{
+    for (;; one++, other++) {
+        one += strspn(one, G_CSET_DIGITS);
+        other += strspn(other, G_CSET_DIGITS);
+        if (*one != *other || !*one)
+            return *one == *other;
+    }
+}
+
+const char *lab_mistyped_as(const char *name, const char *const *labs)
+{
+    for (; *labs; labs++)
+        if (text_slips(name, *labs) == 1 && !differ_in_numbers_only(name, *labs))
+            return *labs;
+    return NULL;
+}
+
 const char *known_lab(GHashTable *known, Books *books, const char *name, GError **error)
 {
     const char *account = site_lab(books->site, name)->account;

@@ -151,6 +151,11 @@ static bool check_gpus_were_tracked(Pricer *pricer, GError **error)
     return true;
 }
 
+static GQuark unpriced_domain(void)
+{
+    return g_quark_from_static_string("fairbill-unpriced");
+}
+
 bool pricer_check(Pricer *pricer, GError **error)
 {
     if (!check_gpus_were_tracked(pricer, error))
@@ -158,13 +163,14 @@ bool pricer_check(Pricer *pricer, GError **error)
     if (g_hash_table_size(pricer->unpriced) == 0)
         return true;
     g_autofree char *causes = unpriced_text(pricer->unpriced);
-    return fail(error, "the policy %s cannot price all of the usage:%s",
+    g_set_error(error, unpriced_domain(), 0, "the policy %s cannot price all of the usage:%s",
                 policy_name(pricer->policy), causes);
+    return false;
 }
 
-bool pricer_excuses(const Pricer *pricer, const GError *cause, GError **error)
+bool pricer_excuses(const GError *cause, GError **error)
 {
-    if (g_hash_table_size(pricer->unpriced) > 0)
+    if (cause->domain == unpriced_domain())
         return true;
     g_propagate_error(error, g_error_copy(cause));
     return false;

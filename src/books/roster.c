@@ -82,7 +82,7 @@ static GStrv labs_left_out(const Roster *roster)
     return (GStrv)g_ptr_array_free(labs, false);
 }
 
-/* A lab that nothing else knows may be new, unless one of nearly its name ran and has no row. */
+/* A lab that nothing else knows may be new, unless one a slip away ran and has no row. */
 static bool check_spelling(Roster *roster, const AssocTree *tree, const char *path, GError **error)
 {
     g_auto(GStrv) left_out = labs_left_out(roster);
@@ -91,15 +91,15 @@ static bool check_spelling(Roster *roster, const AssocTree *tree, const char *pa
         if (!tree->rows[i].is_lab || entry->ran || entry->listed)
             continue;
         const char *lab = entry->lab->account;
-        g_autofree char *near = text_suggestion(lab, (const char *const *)left_out);
+        const char *near = lab_mistyped_as(lab, (const char *const *)left_out);
         bool has_run = false;
-        if (*near && !store_has_lab(roster->books->store, lab, &has_run, error))
+        if (near && !store_has_lab(roster->books->store, lab, &has_run, error))
             return false;
-        if (*near && !has_run)
+        if (near && !has_run)
             return fail_at(error, path, 0,
-                           "the lab '%s' is not in labs.csv or any dump%s That one ran, and has no "
-                           "row; if they are two labs, give it a row too",
-                           lab, near);
+                           "the lab '%s' is not in labs.csv or any dump; did you mean '%s'? "
+                           "That one ran, and has no row. If '%s' is a new lab, add it to labs.csv",
+                           lab, near, lab);
     }
     return true;
 }

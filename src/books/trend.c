@@ -27,11 +27,10 @@ static void record_month(Trend *trend, int at, const Standings *standings, const
 static bool read_month(Trend *trend, int at, Books *books, const Standings *standings,
                        Policy *policy, GError **error)
 {
-    g_autoptr(Pricer) pricer = pricer_new(books, policy);
     g_autoptr(GError) cause = NULL;
-    g_autoptr(Standings) month = books_standings_visiting(
-        books, trend->months[at].period, policy, standings->shares, pricer, NULL, NULL, &cause);
-    if (!month && !pricer_excuses(pricer, cause, error))
+    g_autoptr(Standings) month =
+        books_standings(books, trend->months[at].period, policy, standings->shares, &cause);
+    if (!month && !pricer_excuses(cause, error))
         return false;
     record_month(trend, at, standings, month);
     return true;

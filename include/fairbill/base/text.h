@@ -49,6 +49,8 @@ char *text_wrap(const char *text, size_t width, int indent);
 /* A name as one safe file name. Different names stay different. */
 char *text_file_name(const char *name);
 
+/* Letters added, dropped, changed or swapped, whatever their case. */
+size_t text_slips(const char *one, const char *other);
 /* "; did you mean 'usage'?" for a near miss among NULL-ended `choices`, else "". */
 char *text_suggestion(const char *word, const char *const *choices);
 
