@@ -162,6 +162,17 @@ class Agreement(unittest.TestCase):
         self.fairbill("report", "--period", "2026-10..2026-11", "--lab", lab, "--out", out)
         self.assertNotIn("to this bill", prose(out / f"labs/{lab}.pdf"))
 
+    def test_what_is_drawn_after_closing_says_that_it_can_differ(self) -> None:
+        out, caution = self.out.parent / "closed", "can differ from what was issued"
+        self.fairbill("report", "--period", "2026-10", "--out", out)
+        self.fairbill("compare", "old", "current", "--period", "2026-10", "--pdf", out / "now.pdf")
+        self.fairbill("report", "--period", "2026-Q4", "--out", out / "quarter")
+        for name in ("comparison.pdf", "overview.pdf", "finance.pdf", "labs/lab_ml.pdf"):
+            self.assertNotIn(caution, prose(out / name) + prose(self.out / name))
+            self.assertIn(caution, prose(out / "quarter" / name))
+        self.assertIn("5,191,082", prose(out / "comparison.pdf"))
+        self.assertRegex(prose(out / "now.pdf"), f"{5_191_082 + 48 * 34:,}.*{caution}")
+
     def test_overview_and_comparison(self) -> None:
         overview, comparison = prose(self.out / "overview.pdf"), prose(self.out / "comparison.pdf")
         for lab, usage in self.usage.items():

@@ -1,5 +1,6 @@
 /* coverage.c - how far the stored dumps can be trusted for a period. */
 #include "fairbill/books/coverage.h"
+#include "fairbill/store/closings.h"
 
 enum { MOST_GAPS_NAMED = 6 };
 
@@ -97,14 +98,27 @@ static bool see_unfinished(const StoredRun *run, void *context, G_GNUC_UNUSED GE
     return true;
 }
 
+static bool any_closed(const GPtrArray *closings, Period period)
+{
+    for (unsigned i = 0; i < closings->len; i++) {
+        const Closing *closing = closings->pdata[i];
+        if (closing->standing && periods_meet(closing->month, period))
+            return true;
+    }
+    return false;
+}
+
 Coverage *books_coverage(Books *books, Period period, GError **error)
 {
     g_autoptr(GPtrArray) sources = store_sources(books->store, error);
-    if (!sources)
+    g_autoptr(GPtrArray) closings = sources ? store_closings(books->store, error) : NULL;
+    if (!closings)
         return NULL;
     int days = period_days(period);
     g_autoptr(Coverage) coverage = g_new(Coverage, 1);
-    *coverage = (Coverage){.period = period, .covered = g_new0(bool, days)};
+    *coverage = (Coverage){.period = period,
+                           .covered = g_new0(bool, days),
+                           .any_closed = any_closed(closings, period)};
     g_autofree bool *has_requeues = g_new0(bool, days);
     for (unsigned i = 0; i < sources->len; i++) {
         const Source *source = sources->pdata[i];

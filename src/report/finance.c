@@ -134,10 +134,11 @@ static void add_first_page(const Finance *finance, const Imprint *imprint)
         document_add_verdict(document, "Nothing is charged for this period.",
                              "The site has no price for a billing hour on any of its days.");
     if (!finance->closing && finance->bill->closed_months > 0 && finance->bill->currency)
-        document_add_paragraph(document,
-                               (Remark){"Closed months are charged as they were closed.",
-                                        "Jobs that reached them later are adjustments in the next "
-                                        "open month. The policy listed at the end is today's."});
+        document_add_paragraph(
+            document, (Remark){"Closed months are charged as they were closed.",
+                               "Jobs that reached them later are adjustments in the next "
+                               "open month. All else here follows today's records and settings, "
+                               "and can differ from what was issued."});
 }
 
 static bool add_sections(const Finance *finance, GError **error)
@@ -160,6 +161,9 @@ FinanceReport *finance_report_new(Books *books, Period period, const char *polic
     g_auto(Finance) finance = {.books = books, .period = period};
     if (!read_figures(&finance, policy, error))
         return NULL;
+    /* No general caution is due where the closing issues this, or its charges have their own. */
+    if (!finance.bill->what_if && (finance.closing || finance.bill->currency))
+        finance.coverage->any_closed = false;
     Imprint imprint = {.site = books->site,
                        .coverage = finance.coverage,
                        .policy = policy_name(finance.policy),

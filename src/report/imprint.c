@@ -57,12 +57,30 @@ static void write_cautions(const Coverage *coverage, GString *text)
             coverage->runaways == 1 ? "it" : "them");
 }
 
+/* What a closed month issued is never drawn again, so whatever is drawn of it is from today. */
+static void add_closing(const Imprint *imprint, Document *document)
+{
+    g_auto(Draft) draft = draft_new();
+    const char *which =
+        period_is_month(imprint->coverage->period) ? "The month" : "Part or all of this period";
+    if (imprint->what_if) {
+        say(draft.lead, "This is a what-if.");
+        say(draft.rest,
+            "%s was closed under another policy, and the figures issued then still "
+            "stand. Jobs recorded since are counted here.",
+            which);
+    } else {
+        say(draft.lead, "%s is closed.", which);
+        say(draft.rest, "Usage here follows today's records and settings, and can differ from "
+                        "what was issued.");
+    }
+    document_add_paragraph(document, draft_remark(&draft));
+}
+
 void imprint_add_cautions(const Imprint *imprint, Document *document)
 {
-    if (imprint->what_if)
-        document_add_paragraph(document, (Remark){"This is a what-if.",
-                                                  "The month was closed under another policy, and "
-                                                  "the figures issued then still stand."});
+    if (imprint->coverage->any_closed)
+        add_closing(imprint, document);
     g_autoptr(GString) text = g_string_new(NULL);
     write_cautions(imprint->coverage, text);
     const char *lead = imprint->coverage->missing_days ? "Provisional." : "Please note.";

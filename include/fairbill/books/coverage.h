@@ -9,6 +9,7 @@ typedef struct {
     int missing_days;
     int days_lacking_requeues; /* covered only by dumps that seem taken without --duplicates */
     int64_t runaways;          /* held out of the period */
+    bool any_closed;           /* some of its days are in a closed month */
     char *cause;               /* of missing days that a dump seemed to cover; else NULL */
 } Coverage;
 
