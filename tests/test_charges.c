@@ -115,9 +115,21 @@ static void test_a_renamed_lab_has_one_charge(void **state G_GNUC_UNUSED)
         csv_text(finance_csv(site, "charges", "2026-10", "--by", "line"), "new", "net"), "5.00");
 }
 
+static void test_letter_case_splits_no_department(void **state G_GNUC_UNUSED)
+{
+    const char *site =
+        finance_site(USD "price = 1\n[subsidy s]\npercent = 50\ndepartment = économie\n");
+    write_file(site, "labs.csv", "account,department\na,Économie\nb,économie\n");
+    finance_job(site, 1, "a", "c1", 1, "2026-10-01", 10);
+    finance_job(site, 2, "b", "c1", 1, "2026-10-01", 30);
+    const char *csv = finance_csv(site, "charges", "2026-10", "--by", "department");
+    assert_string_equal(csv_text(csv, "Économie", "subsidy"), "20.00");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_letter_case_splits_no_department),
         cmocka_unit_test(test_no_money_without_a_price),
         cmocka_unit_test(test_every_total_is_the_same_sum),
         cmocka_unit_test(test_a_renamed_lab_has_one_charge),

@@ -26,6 +26,18 @@ static const char *keep_cell(SiteData *data, const Sheet *sheet, size_t column)
     return site_keep(data, text_printable(sheet_text(sheet, column)));
 }
 
+/* As the first row spells it, so that "physics" shares the totals and subsidy of "Physics". */
+static const char *keep_group(SiteData *data, const Sheet *sheet, size_t column,
+                              GHashTable *spellings)
+{
+    const char *name = keep_cell(data, sheet, column);
+    g_autofree char *folded = g_utf8_casefold(name, -1);
+    char *key = g_strdup_printf("%zu %s", column, folded);
+    const char *first = g_hash_table_lookup(spellings, key);
+    g_hash_table_insert(spellings, key, (char *)(first ? first : name));
+    return first ? first : name;
+}
+
 /* Slurm keeps account names in lower case, however they were typed. */
 static char *account_key(const char *account)
 {
@@ -43,7 +55,7 @@ static bool list_account(SiteData *data, const char *account, ListedLab *row, GE
     return true;
 }
 
-static bool add_lab(SiteData *data, const Sheet *sheet, GError **error)
+static bool add_lab(SiteData *data, const Sheet *sheet, GHashTable *spellings, GError **error)
 {
     char **emails = addresses_parse(sheet_text(sheet, EMAIL), error);
     if (!emails)
@@ -55,8 +67,8 @@ static bool add_lab(SiteData *data, const Sheet *sheet, GError **error)
     row->lab = (Lab){account,
                      *name ? name : account,
                      keep_cell(data, sheet, PI),
-                     keep_cell(data, sheet, DEPARTMENT),
-                     keep_cell(data, sheet, FUND),
+                     keep_group(data, sheet, DEPARTMENT, spellings),
+                     keep_group(data, sheet, FUND, spellings),
                      site_keep_list(data, emails)};
     g_ptr_array_add(data->site.labs, &row->lab);
 
@@ -74,8 +86,9 @@ bool load_labs(SiteData *data, const char *path, GError **error)
     g_autoptr(Sheet) sheet = sheet_read(path, columns, COLUMN_COUNT, error);
     if (!sheet)
         return false;
+    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     while (sheet_next(sheet))
-        if (!add_lab(data, sheet, error))
+        if (!add_lab(data, sheet, spellings, error))
             return fail_in(error, path, sheet_line(sheet));
     return true;
 }

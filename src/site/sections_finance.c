@@ -95,10 +95,12 @@ static bool read_percent(const Setting *setting, void *field, GError **error)
 static bool read_listed(const Setting *setting, size_t column, const char **field, GError **error)
 {
     const GPtrArray *labs = setting->data->site.labs;
+    g_autofree char *wanted = g_utf8_casefold(setting->value, -1);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; i < labs->len; i++) {
         *field = G_STRUCT_MEMBER(const char *, labs->pdata[i], column);
-        if (g_str_equal(*field, setting->value))
+        g_autofree char *folded = g_utf8_casefold(*field, -1);
+        if (g_str_equal(folded, wanted))
             return true;
         g_ptr_array_add(names, (char *)*field);
     }
@@ -115,9 +117,7 @@ static bool read_lab(const Setting *setting, void *field, GError **error)
         return fail(error,
                     "labs.csv says that '%s' is now '%s'; write that, if the subsidy goes on",
                     setting->value, account);
-    Setting listed = *setting;
-    listed.value = account;
-    return read_listed(&listed, offsetof(Lab, account), field, error);
+    return read_listed(setting, offsetof(Lab, account), field, error);
 }
 
 static bool read_department(const Setting *setting, void *field, GError **error)
