@@ -22,7 +22,7 @@ Recommends:     rsms-inter-fonts google-noto-sans-fonts google-noto-sans-cjk-ttc
 %description
 fairbill keeps sacct's jobs in SQLite, prices each run under a policy, and
 writes a PDF statement for every lab, an overview for the director and an audit
-copy for finance. One cron line collects, reports and mails each month.
+copy for finance. From cron, it collects, reports and mails each month.
 
 %prep
 %autosetup
