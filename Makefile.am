@@ -29,8 +29,9 @@ resources.c: $(resources) scripts/embed
 
 # Documentation and examples
 
-dist_man_MANS = packaging/fairbill-site.5
-man_MANS = fairbill.1
+man_MANS = fairbill.1 fairbill-site.5
+fairbill-site.5: scripts/site-man-page docs/site.md
+	$(AM_V_GEN)$(srcdir)/scripts/site-man-page $(srcdir)/docs/site.md > $@.new && mv $@.new $@
 fairbill.1: fairbill$(EXEEXT) scripts/man-page packaging/fairbill.1.in
 	$(AM_V_GEN)$(srcdir)/scripts/man-page ./fairbill $(srcdir)/packaging/fairbill.1.in > $@.new \
 		&& mv $@.new $@
@@ -44,7 +45,8 @@ dist_manual_DATA = $(manual)
 picturedir = $(docdir)/reports
 dist_picture_DATA = reports/statement.png
 scheduledir = $(pkgdatadir)/schedule
-dist_schedule_DATA = packaging/fairbill.cron packaging/fairbill.service packaging/fairbill.timer
+dist_schedule_DATA = packaging/fairbill.cron packaging/fairbill.service packaging/fairbill.timer \
+	packaging/fairbill-collect.service packaging/fairbill-collect.timer
 exampledir = $(pkgdatadir)/example
 dist_example_DATA = $(example_site)
 exampledumpsdir = $(exampledir)/dumps
@@ -54,7 +56,7 @@ EXTRA_DIST = $(resources) $(test_scripts) LICENSE .clang-format .clang-tidy benc
 	fixtures/README.md fixtures/cases fixtures/history fixtures/live fixtures/mock-slurm \
 	fixtures/shares fixtures/stores \
 	tests/fuzz tests/live
-CLEANFILES = resources.c fairbill.1
+CLEANFILES = resources.c $(man_MANS)
 
 # Tests
 
