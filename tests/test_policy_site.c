@@ -46,24 +46,24 @@ static void placements_outlast_the_memo(G_GNUC_UNUSED void **state)
     assert_ptr_equal(place(map, "a1"), first);
 }
 
-static const char *fingerprint(const char *conf, const char *ini, const char *later_conf)
+static uint64_t fingerprint(const char *conf, const char *ini, const char *later_conf)
 {
     const char *folder = utc_site(conf, ini);
     if (later_conf)
         write_file(folder, "slurm.2026-11-01.conf", later_conf);
     g_autoptr(Site) site = load_site(folder);
     g_autoptr(NodeMap) map = node_map_new(&site->pricing);
-    return keep(g_strdup(node_map_fingerprint(map)));
+    return node_map_fingerprint(map, DAY_LATEST);
 }
 
 static void the_fingerprint_follows_hardware_not_weights(G_GNUC_UNUSED void **state)
 {
-    const char *plain = fingerprint(CONF, FLAT, NULL);
-    assert_string_equal(fingerprint(NODES PARTITIONS("3"), FLAT, NULL), plain);
-    assert_string_equal(fingerprint(CONF, FLAT, NODES PARTITIONS("3")), plain);
-    assert_string_not_equal(fingerprint(CONF, "", NULL), plain);
-    assert_string_not_equal(fingerprint(CONF, FLAT, CONF "NodeName=new\n"), plain);
-    assert_string_not_equal(fingerprint(CONF, FLAT "[nodes a1]\ngpu = a40\n", NULL), plain);
+    uint64_t plain = fingerprint(CONF, FLAT, NULL);
+    assert_int_equal(fingerprint(NODES PARTITIONS("3"), FLAT, NULL), plain);
+    assert_int_equal(fingerprint(CONF, FLAT, NODES PARTITIONS("3")), plain);
+    assert_int_not_equal(fingerprint(CONF, "", NULL), plain);
+    assert_int_not_equal(fingerprint(CONF, FLAT, CONF "NodeName=new\n"), plain);
+    assert_int_not_equal(fingerprint(CONF, FLAT "[nodes a1]\ngpu = a40\n", NULL), plain);
 }
 
 static void dated_copies_price_their_own_days(G_GNUC_UNUSED void **state)

@@ -6,6 +6,16 @@ static const char *place_on_nodes(void *nodes, Text hosts, Day start_day)
     return node_map_place(nodes, hosts, start_day);
 }
 
+static Day reach_of_nodes(void *nodes, Period start_days)
+{
+    return node_map_reach(nodes, start_days);
+}
+
+static uint64_t fingerprint_of_nodes(void *nodes, Day reach)
+{
+    return node_map_fingerprint(nodes, reach);
+}
+
 Books *books_open(const Site *site, void (*on_wait)(void), GError **error)
 {
     g_autoptr(Books) books = g_new0(Books, 1);
@@ -13,8 +23,9 @@ Books *books_open(const Site *site, void (*on_wait)(void), GError **error)
     books->nodes = node_map_new(&site->pricing);
     StoreBasis basis = {
         .zone = site->zone,
-        .fingerprint = node_map_fingerprint(books->nodes),
         .place = place_on_nodes,
+        .reach = reach_of_nodes,
+        .fingerprint = fingerprint_of_nodes,
         .context = books->nodes,
     };
     books->store = store_open(site_path(site, "fairbill.db"), &basis, on_wait, error);

@@ -118,8 +118,9 @@ static Bill *reprice(Books *today, const Site *site, const char *name, Period mo
     Books then = *today;
     then.site = site;
     then.nodes = nodes;
-    bool same_rollup = strcmp(zone_name(site->zone), zone_name(today->site->zone)) == 0 &&
-                       strcmp(node_map_fingerprint(nodes), node_map_fingerprint(today->nodes)) == 0;
+    bool same_rollup =
+        strcmp(zone_name(site->zone), zone_name(today->site->zone)) == 0 &&
+        node_map_fingerprint(nodes, DAY_LATEST) == node_map_fingerprint(today->nodes, DAY_LATEST);
     g_autoptr(Bill) bill = bill_new();
     if (!(same_rollup ? bill_add_usage : bill_add_usage_by_run)(bill, &then, month, policy, error))
         return NULL;

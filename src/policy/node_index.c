@@ -1,6 +1,7 @@
 /* node_index.c - what each of a site's nodes was on a day. */
 #include "policy/node_index.h"
 
+#include "fairbill/base/dated.h"
 #include "fairbill/slurm/hostlist.h"
 #include "policy/eras.h"
 
@@ -158,12 +159,15 @@ static void index_hardware(NodeIndex *index)
 
 static Node find_node(NodeIndex *index, const char *host, Day day)
 {
-    Node node = {0};
+    Node node = {.reach = DAY_LATEST};
     for (unsigned rank = 0; !node.conf && rank < index->settings->confs->len; rank++) {
-        const ConfIndex *conf = conf_index(index, conf_index_of_rank(index->settings, day, rank));
-        const Listing *listing = g_hash_table_lookup(conf->by_host, host);
-        if (listing)
-            node = (Node){.conf = listing->conf, .home = listing->home};
+        unsigned at = conf_index_of_rank(index->settings, day, rank);
+        const Listing *listing = g_hash_table_lookup(conf_index(index, at)->by_host, host);
+        if (!listing)
+            continue;
+        Period days = dated_days(index->settings->confs, at);
+        node = (Node){listing->conf, listing->home,
+                      .reach = days.last < day ? DAY_LATEST : days.first};
     }
     for (const GSList *item = g_hash_table_lookup(index->named, host); item; item = item->next) {
         const NodeHardware *hardware = item->data;

@@ -3,6 +3,7 @@
 
 #include <xxhash.h>
 
+#include "fairbill/base/slots.h"
 #include "policy/eras.h"
 #include "policy/placement.h"
 
@@ -12,8 +13,15 @@ enum { MOST_MEMO_BYTES = 8 << 20 };
 typedef struct {
     Text hosts;
     unsigned era;
+    Day reach;
     const char *placement;
 } Memo;
+
+/* Of the settings that hold from a day. */
+typedef struct {
+    Day from;
+    uint64_t hash;
+} Fingerprint;
 
 struct NodeMap {
     const PricingSettings *settings;
@@ -23,7 +31,8 @@ struct NodeMap {
     size_t memo_bytes;
     GStringChunk *placements;
     const char *nowhere;
-    char *fingerprint;
+    GArray *reaches;      /* of Day: slots by start day */
+    GArray *fingerprints; /* of Fingerprint, by date; made on first use */
 };
 
 static unsigned memo_hash(const void *key)
@@ -46,7 +55,9 @@ NodeMap *node_map_new(const PricingSettings *settings)
                      .index = node_index_new(settings),
                      .eras = eras_of_site(settings),
                      .memos = g_hash_table_new_full(memo_hash, memo_equal, g_free, NULL),
-                     .placements = g_string_chunk_new(1024)};
+                     .placements = g_string_chunk_new(1024),
+                     .reaches = slots_new(sizeof(Day)),
+                     .fingerprints = g_array_new(false, false, sizeof(Fingerprint))};
     map->nowhere = g_string_chunk_insert_const(map->placements, "");
     return map;
 }
@@ -59,20 +70,37 @@ void node_map_free(NodeMap *map)
     g_array_unref(map->eras);
     g_hash_table_unref(map->memos);
     g_string_chunk_free(map->placements);
-    g_free(map->fingerprint);
+    g_array_unref(map->reaches);
+    g_array_unref(map->fingerprints);
     g_free(map);
 }
 
-static const char *work_out(NodeMap *map, Text hosts, Day day)
+typedef struct {
+    Placement *placement;
+    Day reach;
+} Placing;
+
+static void place_nodes(const Node *node, int64_t count, void *context)
 {
-    g_autoptr(Placement) placement = placement_new(map->settings);
-    if (!node_index_each(map->index, hosts, day, placement_add, placement))
-        return map->nowhere;
-    g_autofree char *text = placement_text(placement);
-    return g_string_chunk_insert_const(map->placements, text);
+    Placing *placing = context;
+    placement_add(node, count, placing->placement);
+    placing->reach = MAX(placing->reach, (Day)node->reach);
 }
 
-static void remember(NodeMap *map, Memo memo)
+static Memo work_out(NodeMap *map, Text hosts, Day day)
+{
+    Memo memo = {hosts, dated_index(map->eras, day), DAY_LATEST, map->nowhere};
+    g_autoptr(Placement) placement = placement_new(map->settings);
+    Placing placing = {placement, DAY_EARLIEST};
+    if (node_index_each(map->index, hosts, day, place_nodes, &placing)) {
+        g_autofree char *text = placement_text(placement);
+        memo.placement = g_string_chunk_insert_const(map->placements, text);
+        memo.reach = placing.reach;
+    }
+    return memo;
+}
+
+static const Memo *remember(NodeMap *map, Memo memo)
 {
     size_t bytes = sizeof memo + memo.hosts.length;
     if (map->memo_bytes + bytes > MOST_MEMO_BYTES) {
@@ -84,6 +112,7 @@ static void remember(NodeMap *map, Memo memo)
     *kept = memo;
     g_hash_table_add(map->memos, kept);
     map->memo_bytes += bytes;
+    return kept;
 }
 
 const char *node_map_place(NodeMap *map, Text hosts, Day start_day)
@@ -91,65 +120,98 @@ const char *node_map_place(NodeMap *map, Text hosts, Day start_day)
     if (hosts.length == 0 || !node_index_has_nodes(map->index))
         return map->nowhere;
     Memo wanted = {.hosts = hosts, .era = dated_index(map->eras, start_day)};
-    const Memo *known = g_hash_table_lookup(map->memos, &wanted);
-    if (known)
-        return known->placement;
-    wanted.placement = work_out(map, hosts, start_day);
-    remember(map, wanted);
-    return wanted.placement;
+    const Memo *memo = g_hash_table_lookup(map->memos, &wanted);
+    if (!memo)
+        memo = remember(map, work_out(map, hosts, start_day));
+    Day *reach = slot_at(map->reaches, Day, (unsigned)MAX(start_day, 0));
+    *reach = MAX(*reach, memo->reach);
+    return memo->placement;
 }
 
-static void describe_conf(const PricingSettings *settings, const SlurmConf *conf, GString *out)
+Day node_map_reach(const NodeMap *map, Period start_days)
 {
+    Day reach = node_index_has_nodes(map->index) ? start_days.last : DAY_LATEST;
+    for (Day day = MAX(start_days.first, 0); day <= start_days.last && day < (Day)map->reaches->len;
+         day++)
+        reach = MAX(reach, g_array_index(map->reaches, Day, day));
+    return reach;
+}
+
+static void mix_text(uint64_t *hash, const char *text)
+{
+    *hash = XXH3_64bits_withSeed(text, strlen(text), *hash);
+}
+
+static void mix_number(uint64_t *hash, uint64_t number)
+{
+    *hash = XXH3_64bits_withSeed(&number, sizeof number, *hash);
+}
+
+static uint64_t hash_of_conf(const PricingSettings *settings, const SlurmConf *conf)
+{
+    uint64_t hash = 0;
     for (unsigned i = 0; i < conf->nodes->len; i++) {
         const ConfNodes *nodes = conf->nodes->pdata[i];
-        g_string_append_printf(out, "\n%s %d %d", nodes->hosts, (int)nodes->cpus,
-                               (int)nodes->cpus_per_core);
+        mix_text(&hash, nodes->hosts);
+        mix_number(&hash, nodes->cpus);
+        mix_number(&hash, nodes->cpus_per_core);
         for (unsigned j = 0; j < nodes->gpus->len; j++) {
             const NodeGpus *gpus = &g_array_index(nodes->gpus, NodeGpus, j);
             const Model *model =
                 settings->node_hardware->len ? pricing_gpu_model(settings, gpus->type) : NULL;
-            g_string_append_printf(out, " %s:%d:%s", gpus->type, (int)gpus->count,
-                                   model ? model->id : "");
+            mix_text(&hash, gpus->type);
+            mix_number(&hash, gpus->count);
+            mix_text(&hash, model ? model->id : "");
         }
     }
     for (unsigned i = 0; conf->nodes->len > 0 && i < conf->partitions->len; i++) {
         const ConfPartition *partition = conf->partitions->pdata[i];
-        g_string_append_printf(out, "\n%s %s %d %d", partition->name, partition->nodes,
-                               pricing_is_flat(settings, partition->name),
-                               partition->weights->len > 0);
+        mix_text(&hash, partition->name);
+        mix_text(&hash, partition->nodes);
+        mix_number(&hash, pricing_is_flat(settings, partition->name));
+        mix_number(&hash, partition->weights->len > 0);
     }
+    return hash;
+}
+
+static uint64_t hash_of_named_nodes(const PricingSettings *settings)
+{
+    uint64_t hash = 0;
+    mix_text(&hash, "placement format 1");
+    for (unsigned i = 0; i < settings->node_hardware->len; i++) {
+        const NodeHardware *named = &g_array_index(settings->node_hardware, NodeHardware, i);
+        mix_text(&hash, named->hosts);
+        mix_number(&hash, named->period.first);
+        mix_number(&hash, named->period.last);
+        mix_text(&hash, named->cpu ? named->cpu->id : "");
+        mix_text(&hash, named->gpu ? named->gpu->id : "");
+        mix_number(&hash, named->gpu ? named->gpu->slices : 0);
+    }
+    return hash;
 }
 
 /* A copy that changes only weights adds nothing, so the store is not placed again for it. */
-static void describe_confs(const PricingSettings *settings, GString *out)
+static void take_fingerprints(const PricingSettings *settings, GArray *fingerprints)
 {
-    g_autofree char *previous = NULL;
+    Fingerprint print = {DAY_EARLIEST, hash_of_named_nodes(settings)};
+    g_array_append_val(fingerprints, print);
+    uint64_t previous = 0;
     for (unsigned i = 0; i < settings->confs->len; i++) {
-        const DatedConf *dated = &g_array_index(settings->confs, DatedConf, i);
-        GString *text = g_string_new(NULL);
-        describe_conf(settings, dated->conf, text);
-        if (text->len > 0 && g_strcmp0(text->str, previous) != 0)
-            g_string_append_printf(out, "\nfrom %d%s", i ? dated->from : DAY_EARLIEST, text->str);
-        g_free(previous);
-        previous = g_string_free(text, false);
+        uint64_t hash = hash_of_conf(settings, g_array_index(settings->confs, DatedConf, i).conf);
+        if (hash == previous)
+            continue;
+        previous = hash;
+        print.from = dated_days(settings->confs, i).first;
+        mix_number(&print.hash, print.from);
+        mix_number(&print.hash, hash);
+        g_array_append_val(fingerprints, print);
     }
 }
 
-const char *node_map_fingerprint(NodeMap *map)
+uint64_t node_map_fingerprint(NodeMap *map, Day reach)
 {
-    if (map->fingerprint)
-        return map->fingerprint;
-    g_autoptr(GString) text = g_string_new("placement format 1");
-    describe_confs(map->settings, text);
-    for (unsigned i = 0; i < map->settings->node_hardware->len; i++) {
-        const NodeHardware *named = &g_array_index(map->settings->node_hardware, NodeHardware, i);
-        g_string_append_printf(text, "\n%s %d %d %s %s %d", named->hosts, named->period.first,
-                               named->period.last, named->cpu ? named->cpu->id : "",
-                               named->gpu ? named->gpu->id : "",
-                               named->gpu ? named->gpu->slices : 0);
-    }
-    map->fingerprint =
-        g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)XXH3_64bits(text->str, text->len));
-    return map->fingerprint;
+    if (map->fingerprints->len == 0)
+        take_fingerprints(map->settings, map->fingerprints);
+    return g_array_index(map->fingerprints, Fingerprint, dated_index(map->fingerprints, reach))
+        .hash;
 }

@@ -43,9 +43,9 @@ static bool visit_from_runs(Store *store, Period days, DailyVisit visit, void *c
         return false;
 
     for (unsigned i = 0; i < packed->len; i++) {
-        Text bytes = text_of_bytes(packed->pdata[i]);
-        if (bytes.length > 0 &&
-            !tally_visit_packed(store, days.first + (Day)i, bytes, visit, context, error))
+        Text sums;
+        if (day_unpack(store, text_of_bytes(packed->pdata[i]), &sums, &(Day){0}) &&
+            !tally_visit_packed(store, days.first + (Day)i, sums, visit, context, error))
             return false;
     }
     return true;
@@ -63,10 +63,11 @@ static bool visit_stored(Store *store, Period *period, DailyVisit visit, void *c
     sql_bind_int(query, period->last);
     while (sql_row(query)) {
         period->first = (Day)sql_int(query, 0);
-        if (sql_is_null(query, 1))
+        Text sums;
+        if (!day_unpack(store, sql_blob(query, 1), &sums, &(Day){0}))
             return true;
         if (!lexicon_load(store, MEMBERS, error) ||
-            !tally_visit_packed(store, period->first, sql_blob(query, 1), visit, context, error))
+            !tally_visit_packed(store, period->first, sums, visit, context, error))
             return false;
     }
     period->first = period->last + 1;

@@ -9,7 +9,6 @@ typedef struct Lexicon Lexicon;
 struct Store {
     char *path;
     StoreBasis basis;
-    char *rollup_basis; /* `basis` as text */
     const Format *format;
     sqlite3 *file;     /* NULL until there is one */
     sqlite3 *blank;    /* empty tables in memory, read while the file has none */

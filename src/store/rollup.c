@@ -64,9 +64,42 @@ bool rollup_is_large(const Rollup *rollup)
     return rollup->sums >= MOST_SUMS;
 }
 
+/* What a stored day begins with, in little-endian order. Only a change to the nodes that is dated
+ * up to its reach can outdate it, so that a new rack does not have years of runs summed again. */
+typedef struct {
+    uint64_t reach, fingerprint;
+} Stamp;
+
+static Stamp stamp_for(const Store *store, Day reach)
+{
+    return (Stamp){GUINT64_TO_LE(reach),
+                   GUINT64_TO_LE(store->basis.fingerprint(store->basis.context, reach))};
+}
+
+bool day_unpack(const Store *store, Text stored, Text *sums, Day *reach)
+{
+    Stamp stamp;
+    if (stored.length < sizeof stamp)
+        return false;
+    memcpy(&stamp, stored.data, sizeof stamp);
+    *sums = (Text){stored.data + sizeof stamp, stored.length - sizeof stamp};
+    *reach = (Day)GUINT64_FROM_LE(stamp.reach);
+    return stamp.fingerprint == stamp_for(store, *reach).fingerprint;
+}
+
+static GBytes *day_pack(const Store *store, const Tally *tally, Day least_reach)
+{
+    GByteArray *packed = g_bytes_unref_to_array(tally_pack(tally, store));
+    Day reach = store->basis.reach(store->basis.context, tally_start_days(tally));
+    Stamp stamp = stamp_for(store, MAX(reach, least_reach));
+    if (packed->len > 0)
+        g_byte_array_prepend(packed, (const uint8_t *)&stamp, sizeof stamp);
+    return g_byte_array_free_to_bytes(packed);
+}
+
 GBytes *rollup_pack(Rollup *rollup, Day day)
 {
-    return tally_pack(tally_of(rollup, day), rollup->store);
+    return day_pack(rollup->store, tally_of(rollup, day), day);
 }
 
 bool day_save(Store *store, Day day, GBytes *packed, GError **error)
@@ -83,17 +116,30 @@ bool day_save(Store *store, Day day, GBytes *packed, GError **error)
     return sql_finish(save, error);
 }
 
+bool days_mark(Store *store, Period days, GError **error)
+{
+    g_autoptr(Statement) mark = sql_prepare(store, "REPLACE INTO day VALUES (?, NULL)", error);
+    if (!mark)
+        return false;
+    for (Day day = days.first; day <= days.last; day++) {
+        sql_bind_int(mark, day);
+        if (!sql_finish(mark, error))
+            return false;
+    }
+    return true;
+}
+
 static bool flush_day(Store *store, Statement *query, Day day, Tally *tally, GError **error)
 {
     sql_bind_int(query, day);
-    bool is_stored = sql_row(query);
+    Text sums = text_of("");
+    Day reach = day;
     /* Whoever works this day out will find these runs with the others. */
-    if (is_stored && sql_is_null(query, 0))
-        return sql_finish(query, error);
-    if ((is_stored && !tally_add_packed(tally, store, sql_blob(query, 0), error)) ||
-        !sql_finish(query, error))
+    if (sql_row(query) && !day_unpack(store, sql_blob(query, 0), &sums, &reach))
+        return sql_finish(query, error) && days_mark(store, (Period){day, day}, error);
+    if (!tally_add_packed(tally, store, sums, error) || !sql_finish(query, error))
         return false;
-    g_autoptr(GBytes) packed = tally_pack(tally, store);
+    g_autoptr(GBytes) packed = day_pack(store, tally, reach);
     return day_save(store, day, packed, error);
 }
 
@@ -122,7 +168,7 @@ static Statement *prepare_with_basis(Store *store, const char *sql, GError **err
     Statement *statement = sql_prepare(store, sql, error);
     if (statement) {
         sql_bind_int(statement, TALLY_PACKING);
-        sql_bind_text(statement, store->rollup_basis);
+        sql_bind_text(statement, zone_name(store->basis.zone));
     }
     return statement;
 }
@@ -135,19 +181,6 @@ bool days_are_current(Store *store, bool *current, GError **error)
     return query && sql_finish(query, error);
 }
 
-static bool mark_days(Store *store, Period days, GError **error)
-{
-    g_autoptr(Statement) mark = sql_prepare(store, "INSERT INTO day VALUES (?, NULL)", error);
-    if (!mark)
-        return false;
-    for (Day day = days.first; day <= days.last; day++) {
-        sql_bind_int(mark, day);
-        if (!sql_finish(mark, error))
-            return false;
-    }
-    return true;
-}
-
 bool days_make_current(Store *store, GError **error)
 {
     bool current = false;
@@ -158,7 +191,7 @@ bool days_make_current(Store *store, GError **error)
 
     Period bounds;
     if (!sql_run(store, "DELETE FROM day; DELETE FROM rollup", error) ||
-        !rows_bounds(store, &bounds, error) || !mark_days(store, bounds, error))
+        !rows_bounds(store, &bounds, error) || !days_mark(store, bounds, error))
         return false;
     g_autoptr(Statement) note =
         prepare_with_basis(store, "INSERT INTO rollup VALUES (?, ?)", error);

@@ -17,8 +17,12 @@ GBytes *rollup_pack(Rollup *rollup, Day day);
 /* Adds its sums to the stored days, and starts afresh. */
 bool rollup_flush(Rollup *rollup, GError **error);
 
-/* Whether the stored days were made with this store's basis. */
+/* Whether the stored days were made in this packing and the store's zone. */
 bool days_are_current(Store *store, bool *current, GError **error);
 /* Where they were not, marks every day as yet to be worked out. */
 bool days_make_current(Store *store, GError **error);
+/* As yet to be worked out. */
+bool days_mark(Store *store, Period days, GError **error);
 bool day_save(Store *store, Day day, GBytes *packed, GError **error);
+/* False for a day that is empty, marked, or summed for nodes that have changed since. */
+bool day_unpack(const Store *store, Text stored, Text *sums, Day *reach);

@@ -137,7 +137,6 @@ Store *store_open_as(const char *path, const Format *format, const StoreBasis *b
     g_autoptr(Store) store = g_new(Store, 1);
     *store = (Store){.path = g_strdup(path), .basis = *basis, .format = format, .on_wait = on_wait};
     store->lexicon = lexicon_new(&store->basis);
-    store->rollup_basis = g_strconcat(zone_name(basis->zone), " ", basis->fingerprint, NULL);
     int version = 0;
     if (!read_file(store, &version, error))
         return NULL;
@@ -158,7 +157,6 @@ void store_close(Store *store)
     sqlite3_close_v2(store->file);
     sqlite3_close_v2(store->blank);
     lexicon_free(store->lexicon);
-    g_free(store->rollup_basis);
     g_free(store->path);
     g_free(store);
 }

@@ -102,6 +102,14 @@ bool tally_add(Tally *tally, uint32_t member, const Holding *holding, int64_t ru
     return false;
 }
 
+Period tally_start_days(const Tally *tally)
+{
+    int64_t age = 0;
+    for (uint32_t i = 0; i < tally->count; i++)
+        age = MAX(age, tally->sums[i].key.age);
+    return (Period){tally->day - (Day)age, tally->day};
+}
+
 static void pack_sum(GByteArray *packed, const Sum *sum, uint32_t venue)
 {
     const Key *key = &sum->key;

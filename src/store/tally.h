@@ -4,7 +4,7 @@
 #include "store/lexicon.h"
 
 /* Raise it when the packing changes, or what is summed: every store then makes its rollup again. */
-enum { TALLY_PACKING = 1 };
+enum { TALLY_PACKING = 2 };
 
 typedef struct Tally Tally;
 Tally *tally_new(Day day);
@@ -17,6 +17,9 @@ bool tally_add(Tally *tally, uint32_t member, const Holding *holding, int64_t ru
 bool tally_add_packed(Tally *tally, Store *store, Text packed, GError **error);
 bool tally_visit_packed(Store *store, Day day, Text packed, DailyVisit visit, void *context,
                         GError **error);
+
+/* The days on which its runs started. */
+Period tally_start_days(const Tally *tally);
 
 /* Empty where nothing is left. */
 GBytes *tally_pack(const Tally *tally, const Store *store);

@@ -4,6 +4,7 @@
 #include "fairbill/store/undo.h"
 
 #include "store/columns.h"
+#include "store/rollup.h"
 #include "store/sources.h"
 #include "store/sql.h"
 
@@ -76,7 +77,11 @@ static bool record_undoing(Store *store, const GPtrArray *dumps, int64_t now, GE
             undoing.changed_from = dump->changed_from;
         undoing.changed_to = MAX(undoing.changed_to, dump->changed_to);
     }
-    return source_next_id(store, &undoing.id, error) && source_record(store, &undoing, NULL, error);
+    const Zone *zone = store->basis.zone;
+    Period changed = {zone_day(zone, undoing.changed_from), zone_day(zone, undoing.changed_to)};
+    return source_next_id(store, &undoing.id, error) &&
+           source_record(store, &undoing, NULL, error) && days_make_current(store, error) &&
+           days_mark(store, undoing.changed_to ? changed : NO_DAYS, error);
 }
 
 static bool take_out(Store *store, int64_t first, GError **error)
@@ -89,7 +94,7 @@ static bool take_out(Store *store, int64_t first, GError **error)
         if (!sql_finish(step, error))
             return false;
     }
-    return sql_run(store, "DELETE FROM rollup", error);
+    return true;
 }
 
 GPtrArray *store_undo(Store *store, int64_t first, int64_t last, int64_t now, GError **error)

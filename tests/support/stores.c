@@ -25,9 +25,20 @@ static const char *place_by_letter(void *context G_GNUC_UNUSED, Text hosts, Day 
     return hosts.length == 0 ? "" : hosts.data[0] == 'g' ? "gpu" : "cpu";
 }
 
+static Day reach_for_ever(void *context G_GNUC_UNUSED, Period start_days G_GNUC_UNUSED)
+{
+    return DAY_LATEST;
+}
+
+static uint64_t hash_of_text(void *text, Day reach G_GNUC_UNUSED)
+{
+    return g_str_hash(text);
+}
+
 StoreBasis test_basis(const char *zone, const char *fingerprint)
 {
-    return (StoreBasis){zone_named(zone), fingerprint, place_by_letter, NULL};
+    return (StoreBasis){zone_named(zone), place_by_letter, reach_for_ever, hash_of_text,
+                        (char *)fingerprint};
 }
 
 Store *open_test_store(const char *path)

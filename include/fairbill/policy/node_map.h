@@ -16,5 +16,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NodeMap, node_map_free)
  * text the same address. Called once for each run that is ingested, so it is quick. */
 const char *node_map_place(NodeMap *map, Text hosts, Day start_day);
 
-/* Differs whenever node_map_place could answer differently. */
-const char *node_map_fingerprint(NodeMap *map);
+/* The date of the latest slurm.conf that could change a placement which this map has given for
+ * those start days. It is past them where a node was not in the copy in force, and DAY_LATEST where
+ * it was in no later one either. */
+Day node_map_reach(const NodeMap *map, Period start_days);
+
+/* Differs whenever a placement with that reach could. */
+uint64_t node_map_fingerprint(NodeMap *map, Day reach);

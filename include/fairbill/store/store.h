@@ -6,12 +6,14 @@
 
 typedef struct Store Store;
 
-/* What the daily rollup depends on. When any of it changes, the rollup is made again. */
+/* What the daily sums depend on. A day is summed again when its part of this changes. */
 typedef struct {
     const Zone *zone;
-    const char *fingerprint; /* of `place` */
     /* A Venue's placement. The text outlasts the store, and never changes. */
     const char *(*place)(void *context, Text hosts, Day start_day);
+    /* Of the placements given for these start days: the date of the latest settings they need. */
+    Day (*reach)(void *context, Period start_days);
+    uint64_t (*fingerprint)(void *context, Day reach); /* of the settings up to then */
     void *context;
 } StoreBasis;
 
