@@ -285,7 +285,7 @@ static const RefusalCase refusals[] = {
     {"another program's mark", "PRAGMA application_id = 7", "not a fairbill store"},
     {"tables with no mark", "PRAGMA application_id = 0; PRAGMA user_version = 0", "not a fairbill"},
     {"a word that is gone", "DELETE FROM member", "restore it from a backup"},
-    {"a day that is cut short", "UPDATE day SET uses = substr(uses, 1, 12)", "restore it"},
+    {"a day that is cut short", "UPDATE day SET uses = substr(uses, 1, 28)", "restore it"},
 };
 
 static void is_refused(void **state)
