@@ -127,7 +127,7 @@ static void test_report_accounts_for_every_lab(G_GNUC_UNUSED void **state)
     small_site_ingest(site, runs, "2026-10");
     write_file(site, "shares.csv", "account,shares\nboth,50\ngpu,50\n");
     const char *text = report_text(site, "2026-10", "max-category");
-    assert_contains(text, "1 lab gains by the change, and 1 loses. 1 more stays about level.");
+    assert_contains(text, "1 lab gains by the change, and 1 loses. 1 other lab stays about level.");
     assert_contains(text, "or, if it has none, of all usage");
 }
 

@@ -264,6 +264,19 @@ static void the_working_follows_max_tres(G_GNUC_UNUSED void **state)
     assert_contains(text, "Memory cost 160 billing hours");
 }
 
+/* At twenty times its share, the classic score is 2 to the power of -20. */
+static void a_tiny_score_reads_alike_everywhere(G_GNUC_UNUSED void **state)
+{
+    const char *site = small_site(true);
+    append_file(site, "slurm.conf", "PriorityFlags=NO_FAIR_TREE\n");
+    write_file(site, "shares.csv", "account,shares\nlab_a,1\nlab_b,19\n");
+    small_site_ingest(site, (SmallRun[]){SMALL_RUN("1", "ann", "cpu", "10-30", 10, "cpu=10"), {0}},
+                      "2026-10");
+    const char *out = small_site_report(site, "2026-10", (const char *[4]){"--policy", "plain"});
+    assert_contains(pdf_prose(out, "labs/lab_a.pdf"), "100 0 100 <0.01");
+    assert_contains(pdf_prose(out, "overview.pdf"), "20.00× <0.01");
+}
+
 static void a_dump_without_requeues_is_owned_up_to(G_GNUC_UNUSED void **state)
 {
     const char *site = empty_history_site();
@@ -320,6 +333,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_working_follows_max_tres),
+        cmocka_unit_test(a_tiny_score_reads_alike_everywhere),
         cmocka_unit_test(a_dump_without_requeues_is_owned_up_to),
         cmocka_unit_test(a_site_in_transition_shows_both_policies),
         cmocka_unit_test(the_fullest_front_page_fits),

@@ -53,7 +53,8 @@ static void explain_headline(const Comparison *comparison, const Headcount *coun
 {
     int holding = count->outcomes[SHIFT_HOLDS];
     if (holding > 0 && holding < count->active)
-        say(text, "%s about level.", words_count(holding, "more stays", "more stay").text);
+        say(text, "%s about level.",
+            words_count(holding, "other lab stays", "other labs stay").text);
     if (!comparison->has_shares) {
         say(text, "A lab gains where the same jobs are a smaller part of all usage. Shares are "
                   "missing, so this cannot say who is over theirs.");

@@ -66,8 +66,7 @@ static void add_closing(const Imprint *imprint, Document *document)
     if (imprint->what_if) {
         say(draft.lead, "This is a what-if.");
         say(draft.rest,
-            "%s was closed under another policy, and the figures issued then still "
-            "stand. Jobs recorded since are counted here.",
+            "%s was closed under another policy, and those figures stand. Late jobs count here.",
             which);
     } else {
         say(draft.lead, "%s is closed.", which);
