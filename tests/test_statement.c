@@ -267,7 +267,7 @@ static void the_working_follows_max_tres(G_GNUC_UNUSED void **state)
 /* At twenty times its share, the classic score is 2 to the power of -20. */
 static void a_tiny_score_reads_alike_everywhere(G_GNUC_UNUSED void **state)
 {
-    const char *site = small_site(true);
+    const char *site = small_site(false);
     append_file(site, "slurm.conf", "PriorityFlags=NO_FAIR_TREE\n");
     write_file(site, "shares.csv", "account,shares\nlab_a,1\nlab_b,19\n");
     small_site_ingest(site, (SmallRun[]){SMALL_RUN("1", "ann", "cpu", "10-30", 10, "cpu=10"), {0}},
