@@ -203,18 +203,25 @@ static void a_wrong_id_gets_suggestions(G_GNUC_UNUSED void **state)
     assert_fails(catalogue_model(catalogue, "xeon8268", &error), &error, "'xeon-8268'");
 }
 
+static Ceiling ceiling_of(const Model *model, Work work)
+{
+    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(Choice));
+    g_array_append_vals(choices, &(Choice){.model = model, .weight = 1}, 1);
+    roofline_rank(choices, work, NULL);
+    return g_array_index(choices, Choice, 0).ceiling;
+}
+
 static void an_a100_40gb_turns_compute_bound_at_50_flop_a_value(G_GNUC_UNUSED void **state)
 {
     g_autoptr(Catalogue) catalogue = load(NULL);
     const Model *model = model_of(catalogue, "a100-40gb");
-    Ceiling below = roofline_ceiling(model, (Work){CATEGORY_FP32, 12.5});
-    Ceiling above = roofline_ceiling(model, (Work){CATEGORY_FP32, 12.6});
+    Ceiling below = ceiling_of(model, (Work){CATEGORY_FP32, 12.5});
+    Ceiling above = ceiling_of(model, (Work){CATEGORY_FP32, 12.6});
     assert_near(below.balance * 4, 50, 0.2);
     assert_true(below.memory_bound && !above.memory_bound);
     assert_near(below.gflops, 12.5 * 1555, 0);
     assert_near(above.gflops, 19500, 0);
-    assert_true(
-        isnan(roofline_ceiling(model_of(catalogue, "grace"), (Work){CATEGORY_FP64, 1}).gflops));
+    assert_true(isnan(ceiling_of(model_of(catalogue, "grace"), (Work){CATEGORY_FP64, 1}).gflops));
 }
 
 int main(void)

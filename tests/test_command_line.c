@@ -55,6 +55,7 @@ static void the_site_is_named_anywhere(G_GNUC_UNUSED void **state)
     const char *after = fairbill("usage", "--period=2026-10", "--site", site);
     assert_contains(after, "lab_ml");
     assert_string_equal(fairbill("--site", site, "usage", "--period", "2026-10"), after);
+    assert_string_equal(fairbill("--period", "2026-10", "usage", "--site", site), after);
     /* 15 November 2026, so last month is October. */
     const char *argv[] = {"env",
                           keep(g_strconcat("FAIRBILL_SITE=", site, NULL)),

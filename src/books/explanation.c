@@ -80,7 +80,7 @@ static void charge_months(Pricer *pricer, const Zone *zone, const ExplainedRun *
         Charge charge;
         if (held.seconds == 0 || !pricer_charge(pricer, &run->holding, held, &charge))
             continue;
-        MonthCharge line = {month, held, charge.billed_seconds, charge.usage.billing};
+        MonthCharge line = {month, charge.billed_seconds, charge.usage.billing};
         g_array_append_val(price->months, line);
         price->billing += line.billing;
     }

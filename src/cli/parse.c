@@ -8,15 +8,6 @@ static bool is_option(const char *word)
     return word[0] == '-' && word[1] != '\0';
 }
 
-/* Only --site, with its value, can stand between the program and the command. */
-static char **find_command_word(char **words)
-{
-    for (; *words && is_option(*words); words++)
-        if (g_str_equal(*words, "--site") && words[1])
-            words++;
-    return *words ? words : NULL;
-}
-
 static const Command *command_named(const char *name, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -30,6 +21,18 @@ static const Command *command_named(const char *name, GError **error)
     error_set(error, ERROR_USAGE, "'%s' is not a command%s", name,
               *hint ? hint : "; 'fairbill --help' lists them");
     return NULL;
+}
+
+/* The word after an option is its value unless it is a command; that of --site always is. */
+static char **find_command_word(char **words)
+{
+    for (; *words && is_option(*words); words++) {
+        bool is_help = g_str_equal(*words, "--help") || g_str_equal(*words, "-h");
+        if (!is_help && words[1] && !strchr(*words, '=') && !is_option(words[1]) &&
+            (g_str_equal(*words, "--site") || !command_named(words[1], NULL)))
+            words++;
+    }
+    return *words ? words : NULL;
 }
 
 static bool refuse_option(const Command *command, const Option *options, const char *word,

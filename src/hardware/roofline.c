@@ -26,7 +26,7 @@ bool precision_parse(const char *text, Category *category, GError **error)
                    text);
 }
 
-Ceiling roofline_ceiling(const Model *model, Work work)
+static Ceiling ceiling_of(const Model *model, Work work)
 {
     double peak = model->gflops[work.category];
     Ceiling ceiling = {.gflops = peak, .balance = peak / model->bandwidth_gb_s};
@@ -58,7 +58,7 @@ const Choice *roofline_rank(GArray *choices, Work work, const Model *reference)
 {
     Choice *all = (Choice *)(void *)choices->data;
     for (unsigned i = 0; i < choices->len; i++)
-        all[i].ceiling = roofline_ceiling(all[i].model, work);
+        all[i].ceiling = ceiling_of(all[i].model, work);
     g_array_sort(choices, compare_costs);
 
     unsigned at = 0;

@@ -5,7 +5,6 @@
 
 typedef struct {
     Period month;
-    Held held;
     int64_t billed_seconds;
     Amount billing;
 } MonthCharge;

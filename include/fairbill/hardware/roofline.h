@@ -11,14 +11,12 @@ typedef struct {
 /* "fp64", "fp64-tensor", "fp32", "tf32", "fp16", "bf16", "fp8" or "fp4". */
 bool precision_parse(const char *text, Category *category, GError **error);
 
+/* min(peak, intensity x bandwidth) */
 typedef struct {
     double gflops;  /* 0 where the device lacks the category; NAN where a figure is unknown */
     double balance; /* the intensity at which it turns compute-bound; NAN where unknown */
     bool memory_bound;
 } Ceiling;
-
-/* min(peak, intensity x bandwidth) */
-Ceiling roofline_ceiling(const Model *model, Work work);
 
 /* One device set beside another for the same work. */
 typedef struct {
