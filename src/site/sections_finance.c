@@ -91,22 +91,30 @@ static bool read_percent(const Setting *setting, void *field, GError **error)
            fail(error, "a subsidy lies between 0 and 100 percent");
 }
 
+static const char *in_any_case(const char *name, const char *const *names)
+{
+    g_autofree char *wanted = g_utf8_casefold(name, -1);
+    for (; *names; names++) {
+        g_autofree char *folded = g_utf8_casefold(*names, -1);
+        if (g_str_equal(folded, wanted))
+            break;
+    }
+    return *names;
+}
+
 /* A subsidy for a misspelt name would quietly go to nobody. */
 static bool read_listed(const Setting *setting, size_t column, const char **field, GError **error)
 {
     const GPtrArray *labs = setting->data->site.labs;
-    g_autofree char *wanted = g_utf8_casefold(setting->value, -1);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned i = 0; i < labs->len; i++) {
-        *field = G_STRUCT_MEMBER(const char *, labs->pdata[i], column);
-        g_autofree char *folded = g_utf8_casefold(*field, -1);
-        if (g_str_equal(folded, wanted))
-            return true;
-        g_ptr_array_add(names, (char *)*field);
-    }
-    g_ptr_array_add(names, NULL);
-    g_autofree char *near = text_suggestion(setting->value, (const char *const *)names->pdata);
-    return fail(error, "no row of labs.csv has '%s'%s", setting->value, near);
+    g_autofree const char **names = g_new0(const char *, labs->len + 1);
+    for (unsigned i = 0; i < labs->len; i++)
+        names[i] = G_STRUCT_MEMBER(const char *, labs->pdata[i], column);
+    const char *name = setting->value;
+    *field = g_strv_contains(names, name) ? name : in_any_case(name, names);
+    if (*field)
+        return true;
+    g_autofree char *near = text_suggestion(name, names);
+    return fail(error, "no row of labs.csv has '%s'%s", name, near);
 }
 
 /* A former account is not followed: the lab may have been merged into a larger one. */
