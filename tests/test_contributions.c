@@ -175,6 +175,17 @@ static void test_shares_need_no_priced_usage(void **state G_GNUC_UNUSED)
     assert_near(csv_number(view(site, "2026-10", "shares", "lab"), "a", "share_percent"), 70, 1e-6);
 }
 
+/* b's purchase halves a's share in October: 60% of 400 hours, then 30% of 1,000. */
+static void test_a_long_period_is_the_sum_of_its_months(void **state G_GNUC_UNUSED)
+{
+    const char *site = two_month_site();
+    append_file(site, "contributions.csv", "b,xeon-8268,100,2026-10-01,,,\n");
+    assert_near(csv_number(view(site, "2026-09..2026-10", "use", "lab"), "a", "entitled_hours"),
+                540, 1e-6);
+    assert_near(csv_number(view(site, "2026-10", "use", "lab"), "a", "to_date_entitled_hours"), 540,
+                1e-6);
+}
+
 static void test_to_date_leaves_out_months_with_no_dump(void **state G_GNUC_UNUSED)
 {
     const char *site = site_with_ledger("", "a,xeon-8268,1,2026-01-01,2026-12-31,365,\n");
@@ -249,6 +260,7 @@ int main(void)
         cmocka_unit_test(test_cost_of_an_hour),
         cmocka_unit_test(test_a_cost_with_no_end_is_written_off_in_five_years),
         cmocka_unit_test(test_shares_need_no_priced_usage),
+        cmocka_unit_test(test_a_long_period_is_the_sum_of_its_months),
         cmocka_unit_test(test_to_date_leaves_out_months_with_no_dump),
         cmocka_unit_test(test_share_for_the_money),
         cmocka_unit_test(test_use_of_bought_nodes),

@@ -103,9 +103,9 @@ static double *mean_shares(const Appraisal *appraisal, Period days, GError **err
 
 /* Evenly over its days of service. Each day takes the difference of two rounded running totals, so
  * that the days add up to the cost exactly. */
-static Money write_off(const Purchase *purchase, const Coverage *coverage)
+static Money write_off(const Purchase *purchase, Period within, const Coverage *coverage)
 {
-    Period life = purchase->service, days = period_overlap(purchase->service, coverage->period);
+    Period life = purchase->service, days = period_overlap(purchase->service, within);
     if (life.last == DAY_LATEST)
         life.last = last_day_of_service(life.first, 12 * WRITE_OFF_YEARS);
     Amount part = 0;
@@ -146,7 +146,7 @@ static void add_yields(Value *value, const Standings *standings, const Coverage 
         double part =
             means[i] > 0 ? means[i] / (value->base_share + purchased[owner_index(value, i)]) : 0;
         double delivered = purchase->has_cost ? part * lab.used : 0;
-        Money cost = write_off(purchase, coverage);
+        Money cost = write_off(purchase, standings->period, coverage);
         yield->entitled += part * lab.entitled;
         yield->used += part * lab.used;
         yield->delivered += delivered;
@@ -287,33 +287,68 @@ static bool note_labs(const DailyUse *uses, size_t count, void *ran, G_GNUC_UNUS
 }
 
 /* A partition that the policy cannot price has no bearing on shares. */
-static Standings *standings_without_usage(const Appraisal *appraisal, GError **error)
+static bool find_labs_unpriced(const Appraisal *appraisal, GPtrArray *labs, GError **error)
 {
-    Books *books = appraisal->books;
+    Store *store = appraisal->books->store;
     g_autoptr(GArray) ran = slots_new(sizeof(bool));
-    if (!store_each_day(books->store, appraisal->value->period, note_labs, ran, error))
-        return NULL;
-    g_autoptr(GPtrArray) labs = g_ptr_array_new();
+    if (!store_each_day(store, appraisal->value->period, note_labs, ran, error))
+        return false;
     for (LabId lab = 0; lab < ran->len; lab++)
         if (g_array_index(ran, bool, lab))
-            g_ptr_array_add(labs, (char *)store_lab(books->store, lab));
-    return books_shares(books, appraisal->value->period, appraisal->policy, &appraisal->shares,
-                        labs, error);
+            g_ptr_array_add(labs, (char *)store_lab(store, lab));
+    return true;
+}
+
+/* Each month of the period stands alone, as earlier ones do, so that a quarter is their sum. */
+static bool price_months(const Appraisal *appraisal, GPtrArray *months, GPtrArray *labs,
+                         GError **error)
+{
+    Period period = appraisal->value->period;
+    for (Day day = period.first; day <= period.last;) {
+        Period days = period_overlap(period_month(day, 0), period);
+        Standings *standings =
+            books_standings(appraisal->books, days, appraisal->policy, &appraisal->shares, error);
+        if (!standings)
+            return false;
+        g_ptr_array_add(months, standings);
+        for (size_t i = 0; i < standings->count; i++)
+            if (standings->labs[i].usage.runs > 0)
+                g_ptr_array_add(labs, (char *)standings->labs[i].lab->account);
+        day = days.last + 1;
+    }
+    return true;
+}
+
+static bool add_months(const Appraisal *appraisal, const GPtrArray *months,
+                       const Coverage *coverage, GError **error)
+{
+    for (unsigned i = 0; i < months->len; i++) {
+        const Standings *month = months->pdata[i];
+        g_autofree double *means = mean_shares(appraisal, month->period, error);
+        if (!means)
+            return false;
+        add_yields(appraisal->value, month, coverage, means);
+    }
+    return true;
 }
 
 static bool appraise_period(Appraisal *appraisal, const Coverage *coverage, bool priced,
                             GError **error)
 {
     Value *value = appraisal->value;
-    g_autoptr(Standings) standings =
-        priced ? books_standings(appraisal->books, value->period, appraisal->policy,
-                                 &appraisal->shares, error)
-               : standings_without_usage(appraisal, error);
+    g_autoptr(GPtrArray) months = g_ptr_array_new_with_free_func((GDestroyNotify)standings_free);
+    g_autoptr(GPtrArray) ran = g_ptr_array_new();
+    if (!(priced ? price_months(appraisal, months, ran, error)
+                 : find_labs_unpriced(appraisal, ran, error)))
+        return false;
+    g_autoptr(Standings) standings = books_shares(
+        appraisal->books, value->period, appraisal->policy, &appraisal->shares, ran, error);
     g_autofree double *means = standings ? mean_shares(appraisal, value->period, error) : NULL;
     if (!means)
         return false;
     list_labs(appraisal, standings);
-    add_yields(value, standings, coverage, means);
+    if (!add_months(appraisal, months, coverage, error))
+        return false;
     for (size_t i = 0; i < value->lab_count; i++)
         value->labs[i].worth.in_period = value->labs[i].worth.to_date;
     for (size_t i = 0; i < value->ledger->count; i++) {
