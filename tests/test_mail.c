@@ -113,6 +113,43 @@ static void a_site_changes_the_wording(G_GNUC_UNUSED void **state)
     assert_contains(message, "About lab_ml\n");
 }
 
+static const char *id_sent_with(const char *site, const char *status, const char *option)
+{
+    const char *path = path_in(site, "id");
+    send_with(site, keep(g_strdup_printf("grep -i ^Message-Id: > '%s'; exit %s", path, status)),
+              option);
+    assert_contains(read_file(path), "@");
+    return read_file(path);
+}
+
+/* A mailbox may drop a message whose id it has seen. */
+static void only_a_retry_repeats_a_message_id(G_GNUC_UNUSED void **state)
+{
+    const char *site = with_labs(history_site());
+    const char *first = id_sent_with(site, "1", NULL);
+    assert_string_equal(id_sent_with(site, "0", NULL), first);
+    const char *second = id_sent_with(site, "1", "--again");
+    assert_string_not_equal(second, first);
+    assert_string_equal(id_sent_with(site, "0", NULL), second);
+}
+
+static void names_are_always_in_utf8(G_GNUC_UNUSED void **state)
+{
+    const char *site = utc_site(NULL, "name = Центр\n[mail]\nfrom = hpc@example.org\n");
+    write_file(site, "labs.csv", "account,email\nлаб,pi@example.org\n");
+    fairbill("ingest", "--site", site, "--covers", "2026-10",
+             write_file(site, "dump.txt",
+                        "JobID|Account|State|Submit|Start|End|AllocTRES\n"
+                        "1|лаб|COMPLETED|1791194400|1791194400|1791198000|billing=1,cpu=1\n"));
+    assert_int_equal(send_with(site, "", "--dry-run").status, 0);
+    const char *message = keep(g_ascii_strdown(
+        read_file(path_in(site, "reports/2026-10/mail/lab+лаб+pi@example.org.eml")), -1));
+    assert_contains(message, "from: =?utf-8?");
+    assert_contains(message, "filename*=utf-8'");
+    assert_lacks(message, "8859");
+    assert_lacks(message, "koi8");
+}
+
 static Outcome run_month(const char *site, const char *period, const char *dump)
 {
     return try_fairbill("run", "--site", site, "--period", period, "--send", "--sendmail",
@@ -171,6 +208,8 @@ int main(void)
         cmocka_unit_test(a_rerun_after_a_crash_sends_the_rest),
         cmocka_unit_test(a_dry_run_lists_and_records_nothing),
         cmocka_unit_test(a_site_changes_the_wording),
+        cmocka_unit_test(only_a_retry_repeats_a_message_id),
+        cmocka_unit_test(names_are_always_in_utf8),
         cmocka_unit_test(run_is_silent_when_all_is_well),
         cmocka_unit_test(an_incomplete_month_is_reported_but_not_mailed),
         cmocka_unit_test(an_unpriced_month_is_not_mailed),

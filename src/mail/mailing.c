@@ -36,7 +36,7 @@ static void list_letter(Round *round, const Letter *letter, const char *address,
 }
 
 static GBytes *compose(const Round *round, const Letter *letter, const char *address,
-                       GError **error)
+                       int64_t repeat, GError **error)
 {
     const Site *site = round->books->site;
     DateText period = period_name(round->order->period);
@@ -50,11 +50,13 @@ static GBytes *compose(const Round *round, const Letter *letter, const char *add
         .chart = letter->chart,
         .files = letter->files,
         .file_tag = period.text,
+        .repeat = repeat,
     };
     return message_compose(&message, error);
 }
 
-static bool draft(Round *round, const Letter *letter, const char *address, GError **error)
+static bool draft(Round *round, const Letter *letter, const char *address, Text message,
+                  GError **error)
 {
     g_autofree char *name = g_strdup_printf("%s%s%s+%s", letter->audience, *letter->lab ? "+" : "",
                                             letter->lab, address);
@@ -62,20 +64,16 @@ static bool draft(Round *round, const Letter *letter, const char *address, GErro
     g_autofree char *path = g_strdup_printf("%s/%s.eml", round->order->drafts, safe);
     round->mailing->drafted++;
     list_letter(round, letter, address, "to send");
-    g_autoptr(GBytes) message = compose(round, letter, address, error);
-    return message && g_file_set_contents_full(path, g_bytes_get_data(message, NULL),
-                                               (gssize)g_bytes_get_size(message),
-                                               G_FILE_SET_CONTENTS_NONE, 0600, error);
+    return g_file_set_contents_full(path, message.data, (gssize)message.length,
+                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-static bool post(Round *round, const Letter *letter, const Delivery *delivery, GError **error)
+static bool post(Round *round, const Letter *letter, const Delivery *delivery, Text message,
+                 GError **error)
 {
-    g_autoptr(GBytes) message = compose(round, letter, delivery->address, error);
-    if (!message)
-        return false;
     g_autoptr(GError) refusal = NULL;
     if (!sendmail_deliver(round->order->sendmail, round->books->site->mail.from, delivery->address,
-                          text_of_bytes(message), &refusal)) {
+                          message, &refusal)) {
         g_ptr_array_add(round->mailing->failures,
                         g_strdup_printf("%s: %s", delivery->address, refusal->message));
         list_letter(round, letter, delivery->address, "failed");
@@ -90,19 +88,22 @@ static bool send_once(Round *round, const Letter *letter, const char *address, G
 {
     const MailOrder *order = round->order;
     Delivery delivery = {order->period, letter->audience, letter->lab, address};
-    int64_t sent;
-    if (!store_delivery_time(round->books->store, &delivery, &sent, error))
+    DeliveryRecord record = {0};
+    if (!store_find_delivery(round->books->store, &delivery, &record, error))
         return false;
     store_release(round->books->store);
-    if (sent && !(order->again && order->drafts)) {
+    if (record.sent && !(order->again && order->drafts)) {
         g_autofree char *status = g_strconcat(
-            "already sent ", day_iso(zone_day(round->books->site->zone, sent)).text, NULL);
+            "already sent ", day_iso(zone_day(round->books->site->zone, record.sent)).text, NULL);
         round->mailing->sent_before++;
         list_letter(round, letter, address, status);
         return true;
     }
-    return order->drafts ? draft(round, letter, address, error)
-                         : post(round, letter, &delivery, error);
+    g_autoptr(GBytes) message = compose(round, letter, address, record.times, error);
+    if (!message)
+        return false;
+    return order->drafts ? draft(round, letter, address, text_of_bytes(message), error)
+                         : post(round, letter, &delivery, text_of_bytes(message), error);
 }
 
 static bool send_letter(Round *round, const Letter *letter, GError **error)

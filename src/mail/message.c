@@ -1,8 +1,13 @@
 /* message.c - wording and files as one MIME message. */
 #include "mail/message.h"
 
+#include "fairbill/base/amount.h"
+
 #include <gmime/gmime.h>
 #include <string.h>
+
+/* Wherever it is not told, GMime goes by the caller's locale. */
+#define CHARSET "utf-8"
 
 static const struct {
     const char *suffix, *type, *subtype;
@@ -31,7 +36,7 @@ static GMimePart *part_new(const char *type, const char *subtype, const char *da
     g_mime_part_set_content(part, content);
     g_mime_part_set_content_encoding(part, encoding);
     if (g_str_equal(type, "text"))
-        g_mime_object_set_content_type_parameter(GMIME_OBJECT(part), "charset", "utf-8");
+        g_mime_object_set_content_type_parameter(GMIME_OBJECT(part), "charset", CHARSET);
     g_object_unref(content);
     g_object_unref(stream);
     return part;
@@ -79,6 +84,17 @@ static bool add_body(GMimeMultipart *whole, const Message *message, GChecksum *d
     return true;
 }
 
+static void name_part(GMimePart *part, const char *name)
+{
+    g_mime_part_set_filename(part, name);
+    GMimeParamList *type =
+        g_mime_content_type_get_parameters(g_mime_object_get_content_type(GMIME_OBJECT(part)));
+    GMimeParamList *disposition = g_mime_content_disposition_get_parameters(
+        g_mime_object_get_content_disposition(GMIME_OBJECT(part)));
+    g_mime_param_set_charset(g_mime_param_list_get_parameter(type, "name"), CHARSET);
+    g_mime_param_set_charset(g_mime_param_list_get_parameter(disposition, "filename"), CHARSET);
+}
+
 static bool add_attachments(GMimeMultipart *whole, const Message *message, GChecksum *digest,
                             GError **error)
 {
@@ -88,7 +104,7 @@ static bool add_attachments(GMimeMultipart *whole, const Message *message, GChec
             return false;
         g_autofree char *base = g_path_get_basename(message->files->pdata[i]);
         g_autofree char *name = g_strconcat(message->file_tag, "-", base, NULL);
-        g_mime_part_set_filename(part, name);
+        name_part(part, name);
         add_part(whole, part);
     }
     return true;
@@ -96,19 +112,23 @@ static bool add_attachments(GMimeMultipart *whole, const Message *message, GChec
 
 static void set_headers(GMimeMessage *mime, const Message *message, GChecksum *digest)
 {
-    if (message->from)
-        g_mime_message_add_mailbox(mime, GMIME_ADDRESS_TYPE_FROM, message->from_name,
-                                   message->from);
+    if (message->from) {
+        g_autoptr(GObject) from =
+            G_OBJECT(internet_address_mailbox_new(message->from_name, message->from));
+        internet_address_set_charset(INTERNET_ADDRESS(from), CHARSET);
+        internet_address_list_add(g_mime_message_get_from(mime), INTERNET_ADDRESS(from));
+    }
     if (message->reply_to)
         g_mime_message_add_mailbox(mime, GMIME_ADDRESS_TYPE_REPLY_TO, NULL, message->reply_to);
     g_mime_message_add_mailbox(mime, GMIME_ADDRESS_TYPE_TO, NULL, message->to);
-    g_mime_message_set_subject(mime, message->wording->subject, "utf-8");
+    g_mime_message_set_subject(mime, message->wording->subject, CHARSET);
     g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(message->date);
     g_mime_message_set_date(mime, date);
     g_mime_object_set_header(GMIME_OBJECT(mime), "Auto-Submitted", "auto-generated", NULL);
 
     g_checksum_update(digest, (const guchar *)message->to, -1);
     g_checksum_update(digest, (const guchar *)message->wording->html, -1);
+    g_checksum_update(digest, (const guchar *)number_scaled(message->repeat, 0, false).text, -1);
     const char *domain = message->from ? strchr(message->from, '@') : NULL;
     g_autofree char *id = g_strdup_printf("%.32s%s", g_checksum_get_string(digest),
                                           domain ? domain : "@fairbill.invalid");

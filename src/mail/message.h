@@ -11,8 +11,9 @@ typedef struct {
     const char *chart;      /* the path of a PNG, or NULL */
     const GPtrArray *files; /* paths to attach */
     const char *file_tag;   /* goes into their names, such as "2026-10" */
+    int64_t repeat;         /* how often it has been sent on purpose before */
 } Message;
 
-/* With "\n" ending each line, as sendmail takes it. The same content has the same Message-ID, so
- * that a mailbox can drop a repeat. */
+/* With "\n" ending each line, as sendmail takes it. The same Message has the same Message-ID,
+ * whatever its date, so that a mailbox can drop what a crash had sent twice. */
 GBytes *message_compose(const Message *message, GError **error);

@@ -25,16 +25,18 @@ static Statement *prepare_for(Store *store, const char *sql, const Delivery *del
     return statement;
 }
 
-bool store_delivery_time(Store *store, const Delivery *delivery, int64_t *sent, GError **error)
+bool store_find_delivery(Store *store, const Delivery *delivery, DeliveryRecord *record,
+                         GError **error)
 {
     g_autoptr(Statement) query =
         prepare_for(store,
-                    "SELECT sent FROM delivery WHERE period = ? AND audience = ? AND lab = ? "
-                    "AND address = ? AND NOT superseded",
+                    "SELECT max(sent * (NOT superseded)), count(*) FROM delivery"
+                    " WHERE period = ? AND audience = ? AND lab = ? AND address = ?",
                     delivery, error);
     if (!query)
         return false;
-    *sent = sql_row(query) ? sql_int(query, 0) : 0;
+    if (sql_row(query))
+        *record = (DeliveryRecord){sql_int(query, 0), sql_int(query, 1)};
     return sql_finish(query, error);
 }
 

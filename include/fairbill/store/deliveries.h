@@ -10,8 +10,13 @@ typedef struct {
     const char *address;  /* in any letter case */
 } Delivery;
 
-/* `sent` is in epoch seconds, or 0 where it has not been sent. */
-bool store_delivery_time(Store *store, const Delivery *delivery, int64_t *sent, GError **error);
+typedef struct {
+    int64_t sent;  /* in epoch seconds, or 0 where it is still to be sent */
+    int64_t times; /* that it has been sent, counting those superseded */
+} DeliveryRecord;
+
+bool store_find_delivery(Store *store, const Delivery *delivery, DeliveryRecord *record,
+                         GError **error);
 
 /* Each of these is a transaction of its own. */
 bool store_record_delivery(Store *store, const Delivery *delivery, int64_t now, GError **error);
