@@ -147,6 +147,12 @@ static void test_statements_can_carry_both_sides(G_GNUC_UNUSED void **state)
     fairbill("report", "--site", site, "--period", "2026-10", "--out", out, "--only", "labs");
     assert_contains(pdf_text(path_in(out, "labs/gpu.pdf")), "from 1.16 to 0.93 times your share");
     assert_lacks(pdf_text(path_in(out, "labs/idle.pdf")), "Old and new");
+
+    small_site_ingest(
+        site, (SmallRun[]){SMALL_RUN("4", "ida", "cpu", "10-10", 1, "cpu=1", .lab = "idle"), {0}},
+        "2026-10");
+    fairbill("report", "--site", site, "--period", "2026-10", "--out", out, "--only", "labs");
+    assert_contains(pdf_prose(out, "labs/idle.pdf"), "about where it was. Priority follows");
 }
 
 int main(void)

@@ -29,15 +29,27 @@ Document *comparison_document(const Comparison *comparison, const Imprint *impri
     return document;
 }
 
+static bool has_ratios(const Shift *shift)
+{
+    return isfinite(shift->ratio[OLD]) && isfinite(shift->ratio[NEW]);
+}
+
+/* Far under its share, a lab's ratio can double and still be printed the same. */
+static bool seems_to_hold(const Shift *shift)
+{
+    return shift_outcome(shift) == SHIFT_HOLDS ||
+           (has_ratios(shift) && strcmp(hundredths_text(shift->ratio[OLD]).text,
+                                        hundredths_text(shift->ratio[NEW]).text) == 0);
+}
+
 static char *statement_lead(const Shift *shift)
 {
-    bool by_share = isfinite(shift->ratio[OLD]) && isfinite(shift->ratio[NEW]);
-    if (shift_outcome(shift) == SHIFT_HOLDS)
+    if (seems_to_hold(shift))
         return g_strdup("The change leaves your lab about where it was.");
-    if (by_share)
+    if (has_ratios(shift))
         return g_strdup_printf("The same jobs go from %s to %s times your share.",
-                               ratio_text(shift->ratio[OLD]).text,
-                               ratio_text(shift->ratio[NEW]).text);
+                               hundredths_text(shift->ratio[OLD]).text,
+                               hundredths_text(shift->ratio[NEW]).text);
     return g_strdup_printf("The same jobs go from %s to %s of all usage.",
                            words_percent(shift->fraction[OLD]).text,
                            words_percent(shift->fraction[NEW]).text);
@@ -46,7 +58,7 @@ static char *statement_lead(const Shift *shift)
 static char *statement_rest(const Comparison *comparison, const Shift *shift)
 {
     GString *text = g_string_new(NULL);
-    if (comparison->shares_move && isfinite(shift->share_effect))
+    if (comparison->shares_move && fabs(shift->price_effect) + fabs(shift->share_effect) >= 0.01)
         g_string_append_printf(text, "New prices %s %s×, and new shares %s %s×. ",
                                shift->price_effect < 0 ? "take off" : "add",
                                number_grouped(fabs(shift->price_effect), 2).text,

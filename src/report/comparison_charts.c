@@ -50,8 +50,8 @@ static char *from_to(const Comparison *comparison, const Mover *mover)
     if (!comparison->has_shares)
         return g_strdup_printf("%s to %s", words_percent(mover->figure[OLD] / 100).text,
                                words_percent(mover->figure[NEW] / 100).text);
-    return g_strdup_printf("%s× to %s×", ratio_text(mover->figure[OLD]).text,
-                           ratio_text(mover->figure[NEW]).text);
+    return g_strdup_printf("%s× to %s×", hundredths_text(mover->figure[OLD]).text,
+                           hundredths_text(mover->figure[NEW]).text);
 }
 
 static void set_effect(Series *series, size_t at, double effect)

@@ -3,6 +3,7 @@
 
 #include "fairbill/base/words.h"
 #include "fairbill/report/comparison.h"
+#include "report/draft.h"
 
 /* comparison_labs.c: who gains and who loses. */
 void comparison_add_summary(const Comparison *comparison, Document *document);
@@ -17,12 +18,6 @@ void comparison_add_charts(const Comparison *comparison, Document *document);
 void comparison_add_weights(const Comparison *comparison, Document *document);
 void comparison_add_partitions(const Comparison *comparison, Document *document);
 void comparison_add_flat_rates(const Comparison *comparison, Document *document);
-
-/* As the tables show it, without the sign: "1.38", "<0.01". */
-static inline NumberText ratio_text(double ratio)
-{
-    return ratio > 0 && ratio < 0.005 ? (NumberText){"<0.01"} : number_grouped(ratio, 2);
-}
 
 /* Of billing hours, in every table. */
 static inline int comparison_decimals(const Comparison *comparison)

@@ -24,6 +24,12 @@ static inline Remark draft_remark(const Draft *draft)
     return (Remark){draft->lead->len ? draft->lead->str : NULL, draft->rest->str};
 }
 
+/* A ratio or a score, as a table spells it. */
+static inline NumberText hundredths_text(double figure)
+{
+    return figure > 0 && figure < 0.005 ? (NumberText){"<0.01"} : number_grouped(figure, 2);
+}
+
 /* Adds a sentence to `text`, after a space if it is not the first. */
 #define say(text, ...)                                                                             \
     g_string_append_printf((text)->len ? g_string_append_c(text, ' ') : (text), __VA_ARGS__)

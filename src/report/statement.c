@@ -48,11 +48,8 @@ static Chart *share_bars(const LabStanding *standing)
 static void headline_score(const Statement *statement, Headlines *headlines)
 {
     double on_share = figures_score_on_share(statement->figures);
-    double score = statement->lab->score->score;
-    /* As the overview's table spells it. */
-    Words value =
-        words_of("%s", score > 0 && score < 0.005 ? "<0.01" : number_grouped(score, 2).text);
-    headlines_add(headlines, value, "fairshare score",
+    headlines_add(headlines, words_of("%s", hundredths_text(statement->lab->score->score).text),
+                  "fairshare score",
                   isnan(on_share)
                       ? words_of("an estimate")
                       : words_of("estimate; %s is on share", number_grouped(on_share, 2).text));

@@ -182,11 +182,17 @@ double usage_peak(const double *values, size_t count)
     return peak;
 }
 
+/* The first dump also holds the start of jobs that began in the month before it. */
+static bool has_records(const TrendMonth *month)
+{
+    return month->known && month->missing_days < period_days(month->period);
+}
+
 Chart *usage_monthly_chart(const Figures *figures, const char *title, const char *unit,
                            const double values[TREND_MONTHS])
 {
     size_t first = 0;
-    while (first < TREND_MONTHS && !figures->trend->months[first].known)
+    while (first < TREND_MONTHS && !has_records(&figures->trend->months[first]))
         first++;
     if (TREND_MONTHS - first < 2 || usage_peak(values, TREND_MONTHS) == 0)
         return NULL;
