@@ -2,6 +2,7 @@
  * tests/live runs it against the real ones. */
 #include "support/support.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Noon in New York. */
@@ -269,7 +270,11 @@ static void test_copies_only_of_changes(G_GNUC_UNUSED void **state)
     replace_in(centre.slurm, "partitions", "PartitionName=test", "PartitionName=preemptible");
     replace_in(centre.slurm, "shares", "lab_solo||50", "lab_solo||70");
     replace_in(centre.slurm, "qos", "premium|2", "premium|3");
+    const char *settings = path_in(centre.site, "fairbill.ini");
+    struct stat status;
+    assert_int_equal(chmod(settings, 0640), 0);
     assert_contains(collect(&centre, NOVEMBER_2, "2026-10-01"), "Partition preemptible is flat");
+    assert_true(stat(settings, &status) == 0 && (status.st_mode & ACCESSPERMS) == 0640);
     assert_contains(read_file(path_in(centre.site, "slurm.2026-11-02.conf")), "gpu=836.5");
     assert_contains(read_file(path_in(centre.site, "slurm.conf")), "gpu=209.1\"");
     assert_contains(read_file(path_in(centre.site, "shares.2026-11-02.txt")), "|70\n");

@@ -6,6 +6,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Not g_file_get_contents, which has no limit and would read /dev/zero for ever. */
@@ -64,10 +65,17 @@ char *file_read_text(const char *path, GError **error)
 
 bool file_write(const char *path, Text content, GError **error)
 {
+    struct stat old;
+    bool replaces = stat(path, &old) == 0;
     g_autoptr(GError) cause = NULL;
     if (!g_file_set_contents_full(path, content.data, (gssize)content.length,
-                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, &cause))
-        return fail(error, "cannot write %s: %s", path, cause->message);
+                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, &cause)) {
+        const char *reason = g_strrstr(cause->message, ": "); /* past a temporary file's name */
+        return fail(error, "cannot write %s: %s", path, reason ? reason + 2 : cause->message);
+    }
+    /* GLib makes a new file. It stays private if it cannot be given to the old one's group. */
+    if (replaces && old.st_uid == geteuid() && chown(path, (uid_t)-1, old.st_gid) == 0)
+        chmod(path, old.st_mode & ACCESSPERMS);
     return true;
 }
 

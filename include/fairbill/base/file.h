@@ -1,4 +1,4 @@
-/* file.h - whole files in and out. What is written is private to its owner. */
+/* file.h - whole files in and out. A new one is private to its owner. */
 #pragma once
 
 #include "fairbill/base/error.h"
@@ -10,7 +10,7 @@ enum { FILE_MOST_BYTES = 64 << 20 };
 /* A file of UTF-8 text, without its byte order mark and with "\n" ending each line. */
 char *file_read_text(const char *path, GError **error);
 
-/* Readers see the old file or the new one, never a part. */
+/* Readers see the old file or the new one, never a part. It keeps the old one's permissions. */
 bool file_write(const char *path, Text content, GError **error);
 
 /* With any parents that are missing. */
