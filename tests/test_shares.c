@@ -89,6 +89,14 @@ static void test_score_priority_and_age(G_GNUC_UNUSED void **state)
     assert_string_equal(csv_text(shares(site, "2026-10"), "a", "age_can_outweigh"), "yes");
 }
 
+static void test_the_score_is_of_the_last_covered_day(G_GNUC_UNUSED void **state)
+{
+    const char *site = small_site(true);
+    const SmallRun runs[] = {SMALL_RUN("1", "pi", "cpu", "10-05", 72, "cpu=1"), {0}};
+    small_site_ingest(site, runs, "2026-10-05");
+    assert_contains(fairbill("shares", "--site", site, "--period", "2026-10"), "end of 5 October");
+}
+
 static void test_qos_factors_move_the_score_alone(G_GNUC_UNUSED void **state)
 {
     const char *site = small_site(false);
@@ -212,6 +220,7 @@ int main(void)
         cmocka_unit_test(test_without_shares_it_shows_usage),
         cmocka_unit_test(test_a_change_in_mid_month_is_prorated),
         cmocka_unit_test(test_score_priority_and_age),
+        cmocka_unit_test(test_the_score_is_of_the_last_covered_day),
         cmocka_unit_test(test_qos_factors_move_the_score_alone),
         cmocka_unit_test(test_earlier_usage_decays_until_a_reset),
         cmocka_unit_test(test_fair_tree_gives_the_mean_of_members),

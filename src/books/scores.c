@@ -267,12 +267,24 @@ static Scores *scores_new(const Standings *standings, const PrioritySettings *pr
     return scores;
 }
 
+/* A day that no dump covers has only the odd long run, so it counts only for want of a whole one.
+ */
+static Day last_known_day(const Coverage *coverage, Period stored)
+{
+    Period period = coverage->period;
+    for (Day day = period.last; day >= period.first; day--)
+        if (coverage->covered[day - period.first])
+            return day;
+    return CLAMP(stored.last, period.first, period.last);
+}
+
 Scores *books_scores(Books *books, const Standings *standings, Policy *policy, GError **error)
 {
     Period stored;
-    if (!store_span(books->store, &stored, error))
+    g_autoptr(Coverage) coverage = books_coverage(books, standings->period, error);
+    if (!coverage || !store_span(books->store, &stored, error))
         return NULL;
-    Day as_of = CLAMP(stored.last, standings->period.first, standings->period.last);
+    Day as_of = last_known_day(coverage, stored);
     const SlurmConf *conf = pricing_conf_on(&books->site->pricing, as_of);
     const PrioritySettings *priority = conf ? &conf->priority : &UNSTATED_PRIORITY;
     g_autoptr(Scores) scores = scores_new(standings, priority, as_of);

@@ -23,7 +23,7 @@ typedef struct {
     /* For each day, the score of a lab on its share: 0.5 under undampened classic, and a moving
      * rank under Fair Tree. */
     double *on_share;
-    Day as_of;       /* the period's last day, or the store's if that is earlier */
+    Day as_of;       /* the period's last covered day; else the last with usage */
     bool lacks_past; /* earlier usage that would still count is not stored, or cannot be priced */
     LabScore *labs;  /* in the order of the standings; NULL where there are no shares */
     size_t count;
