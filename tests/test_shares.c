@@ -32,6 +32,13 @@ static const char *site_of_two(const char *shares_csv)
     return site;
 }
 
+/* With a job of site_of_two again, so that no usage is added. */
+static void cover_october(const char *site)
+{
+    const SmallRun runs[] = {SMALL_RUN("97", "pi", "cpu", "10-31", 24, "cpu=30", .lab = "a"), {0}};
+    small_site_ingest(site, runs, "2026-10");
+}
+
 static void test_history_has_slurms_shares(G_GNUC_UNUSED void **state)
 {
     const char *csv = shares(history_site(), "2026-10");
@@ -62,6 +69,9 @@ static void test_a_change_in_mid_month_is_prorated(G_GNUC_UNUSED void **state)
     write_file(site, "shares.2026-10-05.csv", EVEN);
     write_file(site, "shares.2026-10-22.csv", "Lab;Share\nA;3\nnew;1\n");
     write_file(site, "shares.2026-11-01.csv", "account,shares\nlater,1\n");
+    /* Only the 31st is recorded so far, and on it the lab used exactly its share. */
+    assert_near(csv_number(shares(site, "2026-10"), "a", "ratio"), 1, 1e-6);
+    cover_october(site);
     const char *csv = shares(site, "2026-10");
     assert_near(csv_number(csv, "a", "share_percent"), (21 * 50 + 10 * 75) / 31.0, 1e-5);
     assert_near(csv_number(csv, "b", "share_percent"), 21 * 50 / 31.0, 1e-5);
@@ -155,6 +165,7 @@ static void test_a_renamed_lab_keeps_its_share(G_GNUC_UNUSED void **state)
 static void test_allocations_over_capacity(G_GNUC_UNUSED void **state)
 {
     const char *site = site_of_two(NULL);
+    cover_october(site);
     append_file(site, "fairbill.ini", "[shares]\nsource = allocations\n");
     write_file(site, "allocations.csv",
                "lab,hours,from,until\na,100000,,\na,31000,2026-10-22,\nb,5,,2026-09-30\n");

@@ -3,6 +3,7 @@
 
 #include "books/roster.h"
 #include "fairbill/base/slots.h"
+#include "fairbill/books/coverage.h"
 #include "fairbill/slurm/assoc.h"
 
 #include <math.h>
@@ -44,18 +45,21 @@ static void list_labs(Standings *standings, Roster *roster)
     qsort(standings->labs, standings->count, sizeof *standings->labs, compare_accounts);
 }
 
-static double mean(const double *values, int count)
+/* Usage is known only on the days that dumps cover, so it is judged by the share of those. */
+static double mean_share(const double *daily, const Coverage *coverage)
 {
+    int days = period_days(coverage->period), covered = days - coverage->missing_days;
     double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += values[i];
-    return sum / count;
+    for (int day = 0; day < days; day++)
+        if (coverage->covered[day] || covered == 0)
+            sum += daily[day];
+    return sum / (covered > 0 ? covered : days);
 }
 
-static void weigh(LabStanding *lab, const Standings *standings)
+static void weigh(LabStanding *lab, const Standings *standings, const Coverage *coverage)
 {
     lab->usage_fraction = fraction_of(lab->usage.billing, standings->sum.billing);
-    lab->share = lab->daily_share ? mean(lab->daily_share, period_days(standings->period)) : NAN;
+    lab->share = lab->daily_share ? mean_share(lab->daily_share, coverage) : NAN;
     lab->ratio = lab->share > 0 ? lab->usage_fraction / lab->share : NAN;
 }
 
@@ -64,7 +68,8 @@ static Standings *standings_of_roster(Roster *roster, Policy *policy, const Shar
 {
     if (!shares)
         shares = site_shares(roster->books->site, policy_name(policy));
-    if (!roster_add_shares(roster, policy, shares, error))
+    g_autoptr(Coverage) coverage = books_coverage(roster->books, roster->period, error);
+    if (!coverage || !roster_add_shares(roster, policy, shares, error))
         return NULL;
 
     Standings *standings = g_new0(Standings, 1);
@@ -74,7 +79,7 @@ static Standings *standings_of_roster(Roster *roster, Policy *policy, const Shar
     standings->by_account = g_hash_table_new(account_hash, account_equal);
     list_labs(standings, roster);
     for (LabStanding *lab = standings->labs; lab < standings->labs + standings->count; lab++) {
-        weigh(lab, standings);
+        weigh(lab, standings, coverage);
         g_hash_table_insert(standings->by_account, (char *)lab->lab->account, lab);
     }
     return standings;

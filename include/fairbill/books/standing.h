@@ -8,7 +8,7 @@ typedef struct {
     const char *parent; /* the nearest account above it that is in the standings; never root */
     Usage usage;
     double usage_fraction; /* of all usage; 0 where nobody ran anything */
-    double share;          /* of the cluster, pro-rated over the period; NAN with no shares */
+    double share;          /* of the cluster, averaged over the days recorded; NAN with no shares */
     double ratio;          /* usage_fraction / share; NAN where the share is 0 or missing */
     double *daily_share;   /* for each day of the period; NULL with no shares */
 } LabStanding;
