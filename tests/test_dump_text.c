@@ -267,9 +267,25 @@ static void no_cut_changes_a_run(G_GNUC_UNUSED void **state)
     }
 }
 
+/* A byte from 128 up is never whole UTF-8 between two letters. */
+static void an_account_takes_only_printable_bytes(G_GNUC_UNUSED void **state)
+{
+    for (int length = 1; length <= 9; length++)
+        for (int at = 0; at < length; at++)
+            for (const char *byte = "\x01\x1f!~\x7f\x80\xff"; *byte; byte++) {
+                char account[] = "aaaaaaaaa";
+                account[at] = *byte;
+                g_autofree char *text = g_strdup_printf(
+                    BARE_HEADER "1|%.*s|" TIMES("|") "|" TRES "\n", length, account);
+                DumpResult result = read_dump_bytes(text_of(text), "UTC", NULL);
+                assert_int_equal(result.error == NULL, *byte == '!' || *byte == '~');
+            }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_account_takes_only_printable_bytes),
         cmocka_unit_test(random_names_come_back_whole),
         cmocka_unit_test(no_cut_changes_a_run),
     };

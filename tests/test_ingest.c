@@ -92,6 +92,21 @@ static void a_twin_is_found_in_any_quarter_of_an_hour(void **state G_GNUC_UNUSED
     }
 }
 
+/* A job a minute, each 3 hours long. The second dump repeats the first's last jobs an hour later.
+ */
+static void joined_dumps_in_two_zones_are_refused(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) dump = g_string_new("JobID|Account|Submit|Start|End|AllocTRES\n");
+    for (int row = 0; row < 40000; row++) {
+        int job = row < 20000 ? row : row - 10000;
+        int start = 1790000000 + 60 * job + (row < 20000 ? 0 : 3600);
+        g_string_append_printf(dump, "%d|kelp|%d|%d|%d|billing=1,cpu=1\n", job + 1, start, start,
+                               start + 3 * 3600);
+    }
+    Outcome outcome = try_fairbill("ingest", "--site", empty_history_site(), dump_file(dump->str));
+    assert_contains(outcome.err, "is stored already with times 1 h earlier");
+}
+
 static void endless_variety_is_refused(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GString) dump = g_string_new("JobID|Account|Submit|Start|End|AllocTRES\n");
@@ -149,6 +164,7 @@ int main(void)
         cmocka_unit_test(another_zone_doubles_nothing),
         cmocka_unit_test(the_manuals_queries_find_rows),
         cmocka_unit_test(a_twin_is_found_in_any_quarter_of_an_hour),
+        cmocka_unit_test(joined_dumps_in_two_zones_are_refused),
         cmocka_unit_test(endless_variety_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) + run_cases(mistakes, is_a_mistake);

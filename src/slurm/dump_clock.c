@@ -79,6 +79,11 @@ static bool take_clock(Text *text, int64_t most_hours, int64_t *seconds)
     return true;
 }
 
+static bool is_clock(Text text, int64_t most_hours, int64_t *seconds)
+{
+    return take_clock(&text, most_hours, seconds) && text.length == 0;
+}
+
 bool duration_read(Text text, int unit, int64_t *seconds)
 {
     if (text_equals(text, "00:00:00")) { /* Suspended, on nearly every row */
@@ -99,8 +104,8 @@ bool duration_read(Text text, int unit, int64_t *seconds)
         return true;
     }
     if (!take_byte(&rest, '-'))
-        return take_clock(&text, MOST_DURATION_NUMBER, seconds) && text.length == 0;
-    if (!take_clock(&rest, 23, seconds) || rest.length > 0)
+        return is_clock(text, MOST_DURATION_NUMBER, seconds);
+    if (!is_clock(rest, 23, seconds))
         return false;
     *seconds += number * SECONDS_PER_DAY;
     return true;

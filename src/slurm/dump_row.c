@@ -160,11 +160,27 @@ static bool is_printable_utf8(Text text)
     return true;
 }
 
-static inline bool is_printable(Text text)
+/* Of up to four bytes at once: one below ' ' borrows, and one above '~' carries, into its top bit.
+ */
+static inline bool are_plain(const char *bytes, size_t count)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if (G_UNLIKELY((unsigned char)(text.data[i] - ' ') > '~' - ' '))
-            return is_printable_utf8(text);
+    const uint32_t each = 0x01010101;
+    uint32_t word = each * ' ';
+    memcpy(&word, bytes, count);
+    return !(((word - each * ' ') | (word + each) | word) & each * 0x80);
+}
+
+static inline bool is_plain(Text text)
+{
+    size_t at = 0;
+    for (; at + 4 <= text.length; at += 4)
+        if (!are_plain(text.data + at, 4))
+            return false;
+    if (at > 0)
+        return are_plain(text.data + text.length - 4, 4);
+    for (; at < text.length; at++)
+        if (!are_plain(text.data + at, 1))
+            return false;
     return true;
 }
 
@@ -177,7 +193,7 @@ static inline bool read_name(Text text, const char *column, size_t most, Text *n
     *name = text;
     if (text.length > most)
         return fail(error, "%s is longer than the limit of %zu bytes", column, most);
-    return is_printable(text) ||
+    return is_plain(text) || is_printable_utf8(text) ||
            fail(error, "%s: '%s' is not printable UTF-8 text", column, excerpt(text).text);
 }
 

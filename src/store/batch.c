@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 enum { MOST_TEXT_BYTES = 2 << 20, TEXT_BLOCK = 32 << 10 };
+enum { CACHE_LINE = 64, ROWS_AHEAD = 12, TEXT_AHEAD = 8 * CACHE_LINE };
 
 Batch *batch_new(void)
 {
@@ -33,17 +34,41 @@ static Text keep_text(Text text, GStringChunk *chunk)
     return (Text){g_string_chunk_insert_len(chunk, text.data, (gssize)text.length), text.length};
 }
 
+static Text keep_hosts(const Row *row, GStringChunk *chunk)
+{
+    return row->words[NODES] ? row->words[NODES]->parts[0] : keep_text(row->hosts, chunk);
+}
+
 void row_keep_text(Row *row, GStringChunk *chunk)
 {
-    row->hosts = row->words[NODES] ? row->words[NODES]->parts[0] : keep_text(row->hosts, chunk);
+    row->hosts = keep_hosts(row, chunk);
     row->name = keep_text(row->name, chunk);
+}
+
+/* Any address will do. Compilers give x86 a fetch for reading, which gains nothing here. */
+static void fetch_to_write(uintptr_t address)
+{
+#ifdef __x86_64__
+    __asm__ volatile("prefetchw (%0)" ::"r"(address));
+#else
+    __builtin_prefetch((const void *)address, 1);
+#endif
+}
+
+void batch_fetch_ahead(const Batch *batch, size_t at)
+{
+    for (size_t line = 0; line < sizeof(Row); line += CACHE_LINE)
+        fetch_to_write((uintptr_t)batch->rows + (at + ROWS_AHEAD) * sizeof(Row) + line);
 }
 
 void batch_add(Batch *batch, const Row *row)
 {
     Row *copy = &batch->rows[batch->count];
+    batch_fetch_ahead(batch, batch->count);
     *copy = *row;
-    row_keep_text(copy, batch->text);
+    copy->hosts = keep_hosts(row, batch->text);
+    copy->name = keep_text(row->name, batch->text);
+    fetch_to_write((uintptr_t)copy->name.data + TEXT_AHEAD);
     batch->text_bytes += row->hosts.length + row->name.length;
     batch->steps_back += batch->count > 0 && row->times.submit < copy[-1].times.submit;
     batch->sorted[batch->count++] = copy;

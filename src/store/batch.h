@@ -19,6 +19,10 @@ void batch_free(Batch *batch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 void batch_empty(Batch *batch);
 
+/* Batches pass between threads, and to write where another core last read is slow. So a loop that
+ * writes to rows calls this at each, and those to come are fetched meanwhile. */
+void batch_fetch_ahead(const Batch *batch, size_t at);
+
 /* Copies the row and its text. */
 void batch_add(Batch *batch, const Row *row);
 bool batch_is_full(const Batch *batch);

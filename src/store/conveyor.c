@@ -7,7 +7,11 @@ struct Conveyor {
     RowMaker make;
     void *context;
     GThread *thread;
-    GAsyncQueue *empty, *full; /* of Batch; the conveyor itself goes into `full` to mark the end */
+    /* Of Batch. The conveyor itself goes into `empty` for an errand, and `full` for the end. */
+    GAsyncQueue *empty, *full;
+    GAsyncQueue *errands_done;
+    Errand errand;
+    void *errand_context;
     int batch_count;
     Batch *filling, *lent;
     int stopping;
@@ -20,9 +24,13 @@ static Batch *empty_batch(Conveyor *conveyor)
         conveyor->batch_count++;
         return batch_new();
     }
-    Batch *batch = g_async_queue_pop(conveyor->empty);
-    batch_empty(batch);
-    return batch;
+    void *next = g_async_queue_pop(conveyor->empty);
+    for (; next == conveyor; next = g_async_queue_pop(conveyor->empty)) {
+        conveyor->errand(conveyor->errand_context);
+        g_async_queue_push(conveyor->errands_done, conveyor);
+    }
+    batch_empty(next);
+    return next;
 }
 
 static void pass_on(Conveyor *conveyor)
@@ -59,6 +67,7 @@ Conveyor *conveyor_start(RowMaker make, void *context, GError **error)
     *conveyor = (Conveyor){.make = make, .context = context};
     conveyor->empty = g_async_queue_new_full((GDestroyNotify)batch_free);
     conveyor->full = g_async_queue_new();
+    conveyor->errands_done = g_async_queue_new();
     conveyor->thread = g_thread_try_new("rows", run_maker, conveyor, error);
     return conveyor->thread ? g_steal_pointer(&conveyor) : NULL;
 }
@@ -73,6 +82,19 @@ Batch *conveyor_next(Conveyor *conveyor)
     else
         conveyor->lent = next;
     return conveyor->lent;
+}
+
+void conveyor_offer(Conveyor *conveyor, Errand errand, void *context)
+{
+    conveyor->errand = errand;
+    conveyor->errand_context = context;
+    g_async_queue_push(conveyor->empty, conveyor);
+}
+
+void conveyor_withdraw(Conveyor *conveyor)
+{
+    if (!g_async_queue_remove(conveyor->empty, conveyor))
+        g_async_queue_pop(conveyor->errands_done);
 }
 
 bool conveyor_finish(Conveyor *conveyor, GError **error)
@@ -93,6 +115,7 @@ void conveyor_free(Conveyor *conveyor)
     batch_free(conveyor->filling);
     g_async_queue_unref(conveyor->empty);
     g_async_queue_unref(conveyor->full);
+    g_async_queue_unref(conveyor->errands_done);
     g_clear_error(&conveyor->error);
     g_free(conveyor);
 }

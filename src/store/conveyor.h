@@ -17,5 +17,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conveyor, conveyor_free)
 
 /* The caller's until the next call; NULL once the maker has returned. */
 Batch *conveyor_next(Conveyor *conveyor);
+
+/* Work for the maker's thread, should it run out of batches to fill. A third thread would keep
+ * taking a core from the two that matter. */
+typedef void (*Errand)(void *context);
+void conveyor_offer(Conveyor *conveyor, Errand errand, void *context);
+/* Takes the offer back, or else waits until the errand is done. */
+void conveyor_withdraw(Conveyor *conveyor);
+
 /* What the maker returned. */
 bool conveyor_finish(Conveyor *conveyor, GError **error);

@@ -2,6 +2,7 @@
  * a GHashTable would need each tuple joined into one key first. */
 #include "store/dictionary.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 void dictionary_init(Dictionary *dictionary, size_t part_count)

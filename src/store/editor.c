@@ -4,8 +4,6 @@
 #include "store/rollup.h"
 #include "store/signposts.h"
 
-enum { LEAST_ROWS_FOR_A_THREAD = 1000 };
-
 struct Editor {
     Store *store;
     Statement *insert, *keep, *remove;
@@ -64,24 +62,24 @@ typedef struct {
 } Summing;
 
 /* Stops where the rollup has to be written, since only one thread may use SQLite. */
-static void *sum_some(void *context)
+static void sum_some(void *context)
 {
     Summing *summing = context;
     while (summing->next < summing->end && !rollup_is_large(summing->editor->rollup))
         sum_row(summing->editor, *summing->next++, 1);
-    return NULL;
 }
 
 /* Inserting is what an ingest waits for, so the rows are summed beside it. */
-bool editor_add(Editor *editor, const Row *const *rows, size_t count, GError **error)
+bool editor_add(Editor *editor, const Row *const *rows, size_t count, Conveyor *helper,
+                GError **error)
 {
     Summing summing = {editor, rows, rows + count};
-    GThread *summer =
-        count < LEAST_ROWS_FOR_A_THREAD ? NULL : g_thread_try_new("sums", sum_some, &summing, NULL);
+    if (helper)
+        conveyor_offer(helper, sum_some, &summing);
     bool ok = runs_insert(editor->insert, rows, count, error) &&
               signposts_add(editor->signposts, rows, count, error);
-    if (summer)
-        g_thread_join(summer);
+    if (helper)
+        conveyor_withdraw(helper);
     while (ok && summing.next < summing.end)
         ok = account_for(editor, *summing.next++, 1, error);
     return ok;
@@ -102,7 +100,7 @@ bool editor_replace(Editor *editor, const Row *stored, const Row *row, GError **
     runs_bind_key(editor->remove, stored);
     return keep_for_undoing(editor, stored, row->source, error) &&
            sql_finish(editor->remove, error) && account_for(editor, stored, -1, error) &&
-           editor_add(editor, &row, 1, error);
+           editor_add(editor, &row, 1, NULL, error);
 }
 
 bool editor_finish(Editor *editor, int64_t *changed_from, int64_t *changed_to, GError **error)

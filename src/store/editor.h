@@ -1,6 +1,7 @@
 /* editor.h - changes to the table of runs, with all that must be kept true alongside. */
 #pragma once
 
+#include "store/conveyor.h"
 #include "store/runs.h"
 
 typedef struct Editor Editor;
@@ -9,8 +10,9 @@ Editor *editor_new(Store *store, GError **error);
 void editor_free(Editor *editor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Editor, editor_free)
 
-/* Rows whose keys are not stored yet; quickest in order. */
-bool editor_add(Editor *editor, const Row *const *rows, size_t count, GError **error);
+/* Rows whose keys are not stored yet; quickest in order. `helper`, if given, may do a part. */
+bool editor_add(Editor *editor, const Row *const *rows, size_t count, Conveyor *helper,
+                GError **error);
 /* The key may differ. */
 bool editor_replace(Editor *editor, const Row *stored, const Row *row, GError **error);
 

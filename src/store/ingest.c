@@ -19,6 +19,7 @@ enum { SPARE_RUN_DAYS = 2000000, DAYS_FOR_EACH_RUN = 3 };
 typedef struct {
     Store *store;
     const char *name;
+    Conveyor *conveyor;
     Writer *writer;
     RequeueWatch *watch;
     Extent *extent;
@@ -55,6 +56,7 @@ static bool write_batch(Load *load, Batch *batch, GError **error)
     Dictionary *dictionaries = lexicon_dictionaries(load->store->lexicon);
     for (size_t i = 0; i < batch->count; i++) {
         Row *row = batch->sorted[i];
+        batch_fetch_ahead(batch, i);
         adopt_words(row, dictionaries);
         if (!load->is_at_home)
             note_cluster(load, row->words[CLUSTERS]);
@@ -71,7 +73,7 @@ static bool write_batch(Load *load, Batch *batch, GError **error)
             error, load->name, 0,
             "past their first 3 days, its runs add up to more than the limit of 2,000,000 "
             "days; check Start and End, or dump a shorter period at a time");
-    return writer_merge(load->writer, batch, error);
+    return writer_merge(load->writer, batch, load->conveyor, error);
 }
 
 /* Rows wait for the end of the dump if it is not yet known whether it records billing, or if they
@@ -95,6 +97,7 @@ static bool convey(Load *load, RowMaker make, void *context,
     g_autoptr(Conveyor) rows = conveyor_start(make, context, error);
     if (!rows)
         return false;
+    load->conveyor = rows;
     for (Batch *batch = conveyor_next(rows); batch; batch = conveyor_next(rows))
         if (!take(load, batch, error))
             return false;

@@ -53,6 +53,8 @@ static void fill_row(Row *row, Parser *parser, const DumpRun *run)
     row->submit_doubt = (int16_t)(is_later ? -run->submit_doubt : run->submit_doubt);
     row->start_doubt = (int16_t)run->start_doubt;
     row->cluster_assumed = is_assumed;
+    row->lacks_billing = false;
+    row->source = 0;
 }
 
 static bool check_variety(const Parser *parser, int64_t line, GError **error)
@@ -70,7 +72,7 @@ static bool check_variety(const Parser *parser, int64_t line, GError **error)
 static bool take_run(const DumpRun *run, void *context, GError **error)
 {
     Parser *parser = context;
-    Row row = {0};
+    Row row;
     fill_row(&row, parser, run);
     return check_variety(parser, run->line, error) &&
            (conveyor_put(parser->conveyor, &row) || fail(error, "stopped"));

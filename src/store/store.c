@@ -173,7 +173,7 @@ Transaction *store_begin(Store *store, GError **error)
     store->changing = true;
     g_autoptr(Transaction) transaction = g_new(Transaction, 1);
     transaction->store = store;
-    if (!sql_run(store, "PRAGMA page_size = 16384; BEGIN IMMEDIATE", error) ||
+    if (!sql_run(store, "PRAGMA page_size = 32768; BEGIN IMMEDIATE", error) ||
         !format_prepare(store, error))
         return NULL;
     return g_steal_pointer(&transaction);

@@ -31,6 +31,8 @@ struct Writer {
     size_t next; /* the first row of the batch that the scan has not gone past */
     int passed;
     Doubt doubt;
+    /* The latest Submit in the store, and the latest before the dump last went back in time. */
+    int64_t latest, latest_before;
 
     GArray *candidates; /* of Row */
     GStringChunk *candidates_text;
@@ -61,6 +63,9 @@ Writer *writer_new(Store *store, Editor *editor, const char *dump_name, IngestCo
         if (!*scans[i].statement)
             return NULL;
     }
+    if (!sql_number(store, "SELECT max(submit) FROM run", &writer->latest, error))
+        return NULL;
+    writer->latest_before = writer->latest;
     return g_steal_pointer(&writer);
 }
 
@@ -221,10 +226,11 @@ static bool update(Writer *writer, const Row *stored, const Row *row, GError **e
     return editor_replace(writer->editor, stored, &merged, error);
 }
 
-static bool add(Writer *writer, const Row *const *rows, size_t count, GError **error)
+static bool add(Writer *writer, const Row *const *rows, size_t count, Conveyor *helper,
+                GError **error)
 {
     writer->counts->added += (int64_t)count;
-    return count == 0 || editor_add(writer->editor, rows, count, error);
+    return count == 0 || editor_add(writer->editor, rows, count, helper, error);
 }
 
 /* Two runs behind one Submit text show which pass of the repeated hour each of them had. */
@@ -237,7 +243,7 @@ static bool add_beside(Writer *writer, const Row *stored, const Row *row, GError
     if (!rows_equal(&settled, stored) && !(pieces_move(writer->store, stored, &settled, error) &&
                                            editor_replace(writer->editor, stored, &settled, error)))
         return false;
-    return add(writer, &(const Row *){&added}, 1, error);
+    return add(writer, &(const Row *){&added}, 1, NULL, error);
 }
 
 static bool merge_contested(Writer *writer, const Row *row, GError **error)
@@ -248,12 +254,25 @@ static bool merge_contested(Writer *writer, const Row *row, GError **error)
     note_doubt(row, &writer->doubt);
     const Row *stored = closest_candidate(writer, row);
     if (!stored)
-        return add(writer, &row, 1, error);
+        return add(writer, &row, 1, NULL, error);
     return rows_kinship(stored, row) == SAME_RUN ? update(writer, stored, row, error)
                                                  : add_beside(writer, stored, row, error);
 }
 
-bool writer_merge(Writer *writer, const Batch *batch, GError **error)
+/* Rows that come in order are of one dump, and so of one zone. */
+static bool check_zone(Writer *writer, size_t fresh, GError **error)
+{
+    const Batch *batch = writer->batch;
+    int64_t first = batch->sorted[0]->times.submit;
+    bool goes_back = first < writer->latest || batch->steps_back > 0;
+    writer->latest = MAX(writer->latest, batch->sorted[batch->count - 1]->times.submit);
+    if (goes_back)
+        writer->latest_before = writer->latest;
+    return first > writer->latest_before + ZONES_MOST_APART ||
+           zones_check(writer->store, writer->dump_name, writer->fresh, fresh, error);
+}
+
+bool writer_merge(Writer *writer, const Batch *batch, Conveyor *helper, GError **error)
 {
     writer->batch = batch;
     if (!find_doubts(writer, error) || !judge_batch(writer, error))
@@ -265,8 +284,7 @@ bool writer_merge(Writer *writer, const Batch *batch, GError **error)
         if (writer->verdicts[i] == FRESH)
             writer->fresh[fresh++] = batch->sorted[i];
     }
-    if (!zones_check(writer->store, writer->dump_name, writer->fresh, fresh, error) ||
-        !add(writer, writer->fresh, fresh, error))
+    if (!check_zone(writer, fresh, error) || !add(writer, writer->fresh, fresh, helper, error))
         return false;
     for (size_t i = 0; i < batch->count; i++)
         if (writer->verdicts[i] == CONTESTED && !merge_contested(writer, batch->sorted[i], error))

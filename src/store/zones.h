@@ -4,6 +4,8 @@
 #include "store/handle.h"
 #include "store/row.h"
 
+enum { ZONES_MOST_APART = 26 * 3600 };
+
 /* Fails if rows that are about to be added are stored already, some hours away. */
 bool zones_check(Store *store, const char *dump_name, const Row *const *rows, size_t count,
                  GError **error);
