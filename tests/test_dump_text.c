@@ -141,6 +141,8 @@ static const Refused refused[] = {
      "dump:1: there is no header line"},
     {"missing columns", "JobID|Account|End\n",
      "dump:1: billing needs columns that are missing: Submit, Start, AllocTRES"},
+    {"a misspelt column", "JobID|Account|Submit|Start|End|AlocTRES\n",
+     "missing: AllocTRES (spelt 'AlocTRES' here)"},
     {"an error first", "sacct: error: Problem talking to the database\n", "dump:1: sacct wrote"},
     {"an error after a name", HEADER ROW("1", "a") "sacct: error: lost\n" ROW("2", "b"),
      "dump:3: sacct wrote"},
@@ -267,6 +269,19 @@ static void no_cut_changes_a_run(G_GNUC_UNUSED void **state)
     }
 }
 
+static void wrong_columns_are_blamed_on_the_option(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (int row = 0; row < 2000; row++)
+        g_string_append(rows, "1|a|kelp|" TIMES("|") "|" TRES "|9\n");
+    DumpResult result = read_dump_bytes(text_of(rows->str), "UTC", "JobID,JobName," NAMES(","));
+    assert_dump_refused(&result, "8 fields for 7 columns\nCheck that --columns names every field "
+                                 "in order: it names 7, and the first row has 8.");
+    result =
+        read_dump_bytes(text_of(BARE_ROW("1")), "UTC", "JobID,Account,Submit,End,Start,AllocTRES");
+    assert_dump_refused(&result, "End is before Start\nCheck that --columns");
+}
+
 /* A byte from 128 up is never whole UTF-8 between two letters. */
 static void an_account_takes_only_printable_bytes(G_GNUC_UNUSED void **state)
 {
@@ -285,6 +300,7 @@ static void an_account_takes_only_printable_bytes(G_GNUC_UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wrong_columns_are_blamed_on_the_option),
         cmocka_unit_test(an_account_takes_only_printable_bytes),
         cmocka_unit_test(random_names_come_back_whole),
         cmocka_unit_test(no_cut_changes_a_run),

@@ -57,10 +57,13 @@ static bool check_not_fixed_width(Text line, GError **error)
 
 static bool start_without_header(Reading *reading, Text first_row, GError **error)
 {
-    if (reading->options->columns)
-        return layout_from_list(&reading->layout, reading->options->columns, first_row, error);
-    return fail(error, "there is no header line; name the columns with --columns A,B,... or, "
-                       "for XDMoD's layout, --columns xdmod");
+    if (!reading->options->columns)
+        return fail(error, "there is no header line; name the columns with --columns A,B,... or, "
+                           "for XDMoD's layout, --columns xdmod");
+    if (!layout_from_list(&reading->layout, reading->options->columns, first_row, error))
+        return false;
+    reading->first_row_fields = count_pieces(first_row, &reading->layout.delimiter);
+    return true;
 }
 
 /* Leaves the source at the header or, where there is none, at the first row. */
@@ -127,6 +130,17 @@ static bool check_has_jobs(Reading *reading, GError **error)
            fail(error, "every JobID has a dot, so it holds steps and none of their jobs");
 }
 
+static void advise(const Reading *reading, GError **error)
+{
+    bool doubts_columns = reading->first_row_fields > 0 && reading->summary->runs == 0;
+    g_autofree char *check = g_strdup_printf(
+        "Check that --columns names every field in order: it names %zu, and the first row has %zu.",
+        reading->layout.count, reading->first_row_fields);
+    error_add_advice(
+        error, doubts_columns ? check
+                              : "This command writes a dump that fairbill reads:\n  " DUMP_COMMAND);
+}
+
 bool dump_read(int descriptor, const char *name, const DumpOptions *options, DumpSummary *summary,
                GError **error)
 {
@@ -141,6 +155,6 @@ bool dump_read(int descriptor, const char *name, const DumpOptions *options, Dum
     }
     if (reading.caller_failed)
         return false;
-    error_add_advice(error, "This command writes a dump that fairbill reads:\n  " DUMP_COMMAND);
+    advise(&reading, error);
     return fail_in(error, name, reading.line);
 }

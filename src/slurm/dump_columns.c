@@ -197,6 +197,16 @@ static bool add_columns(Layout *layout, Text names, const Delimiter *between, GE
     return true;
 }
 
+static void list_missing(GString *missing, const Layout *layout, const char *name)
+{
+    g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", name);
+    for (size_t i = 0; i < layout->count; i++) {
+        Column column = layout->columns[i];
+        if (text_slips(column.name, name) == 1 && !find_shape(&column))
+            g_string_append_printf(missing, " (spelt '%s' here)", column.name);
+    }
+}
+
 static bool assign_fields(Layout *layout, GError **error)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
@@ -210,8 +220,7 @@ static bool assign_fields(Layout *layout, GError **error)
                 layout->columns[i].field = field;
             }
         if (read_columns[rank].required && layout->column_of[field] < 0)
-            g_string_append_printf(missing, "%s%s", missing->len ? ", " : "",
-                                   read_columns[rank].name);
+            list_missing(missing, layout, read_columns[rank].name);
     }
     return missing->len == 0 ||
            fail(error, "billing needs columns that are missing: %s", missing->str);
@@ -225,7 +234,7 @@ bool layout_from_header(Layout *layout, Text line, GError **error)
     return add_columns(layout, line, &layout->delimiter, error) && assign_fields(layout, error);
 }
 
-static size_t count_pieces(Text line, const Delimiter *delimiter)
+size_t count_pieces(Text line, const Delimiter *delimiter)
 {
     size_t count = 0;
     for (Text piece; take_piece(&line, delimiter, &piece);)

@@ -59,3 +59,4 @@ Delimiter delimiter_core(const Delimiter *delimiter);
 
 /* Takes the text before the next delimiter, and that delimiter. False after the last piece. */
 bool take_piece(Text *rest, const Delimiter *delimiter, Text *piece);
+size_t count_pieces(Text line, const Delimiter *delimiter);

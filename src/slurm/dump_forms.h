@@ -12,6 +12,7 @@ typedef struct {
     Layout layout; /* of the forms that have columns */
     int64_t line;  /* where the row being read starts */
     uint32_t last_job;
+    size_t first_row_fields; /* where --columns names them; else 0 */
     bool caller_failed;
 } Reading;
 

@@ -143,6 +143,7 @@ static bool stands_alone(const Extent *extent, Text line)
 static bool complete_row(Extent *extent, const GError *misfit, Text *fields, GError **error)
 {
     const Layout *layout = &extent->reading->layout;
+    size_t own = count_pieces(text_up_to(extent, &extent->last), &layout->delimiter);
     for (;;) {
         Line next;
         if (!extent->last.ended)
@@ -151,7 +152,8 @@ static bool complete_row(Extent *extent, const GError *misfit, Text *fields, GEr
         if (!peek(extent, &extent->last, extent->lines, &next, error))
             return false;
         Text line = source_text(extent->reading->source, &next);
-        if (!line_exists(&next) || stands_alone(extent, line))
+        bool is_alike = own >= layout->count && count_pieces(line, &layout->delimiter) == own;
+        if (!line_exists(&next) || is_alike || stands_alone(extent, line))
             return fail(error, "%s", misfit->message);
         extent->last = next;
         extent->lines++;
