@@ -132,13 +132,13 @@ static bool check_has_jobs(Reading *reading, GError **error)
 
 static void advise(const Reading *reading, GError **error)
 {
-    bool doubts_columns = reading->first_row_fields > 0 && reading->summary->runs == 0;
-    g_autofree char *check = g_strdup_printf(
-        "Check that --columns names every field in order: it names %zu, and the first row has %zu.",
-        reading->layout.count, reading->first_row_fields);
-    error_add_advice(
-        error, doubts_columns ? check
-                              : "This command writes a dump that fairbill reads:\n  " DUMP_COMMAND);
+    if (reading->first_row_fields > 0 && reading->summary->runs == 0) {
+        g_autofree char *check = g_strdup_printf("Check that --columns names every field in order: "
+                                                 "it names %zu, and the first row has %zu.",
+                                                 reading->layout.count, reading->first_row_fields);
+        error_add_advice(error, check);
+    }
+    error_add_advice(error, "This command writes a dump that fairbill reads:\n  " DUMP_COMMAND);
 }
 
 bool dump_read(int descriptor, const char *name, const DumpOptions *options, DumpSummary *summary,
