@@ -1,9 +1,14 @@
 /* fuzz_gres.c - gres.conf. */
+#include "fairbill/slurm/gres.h"
 #include "fuzz/fuzz.h"
-#include "site/gres.h"
+
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    g_autofree char *text = fuzz_text(data, size);
+    if (strcasestr(text, "include")) /* it would open whatever path the fuzzer made up */
+        return 0;
     g_assert_true(g_file_set_contents_full("gres.conf", size ? (const char *)data : "",
                                            (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     GError *error = NULL;
