@@ -93,6 +93,16 @@ static void test_labs_are_known_from_shares_and_dumps(void **state G_GNUC_UNUSED
     assert_near(csv_number(csv, "ran", "purchased_share"), 1673, 0);
 }
 
+static void test_earlier_trees_are_read_only_as_far_as_needed(void **state G_GNUC_UNUSED)
+{
+    const char *site = site_with_ledger("", "gone,a100,1,2026-01-01,,,\n");
+    write_file(site, "shares.2024-01-01.csv", "not a table of shares\n");
+    write_file(site, "shares.2025-01-01.csv", "account,shares\ngone,1\n");
+    write_file(site, "shares.2026-01-01.csv", "account,shares\na,1\n");
+    assert_near(csv_number(view(site, "2026-10", "shares", "lab"), "gone", "purchased_share"),
+                836.5, 0);
+}
+
 static void test_no_ledger_says_how_to_make_one(void **state G_GNUC_UNUSED)
 {
     Outcome outcome = try_fairbill("contributions", "--site", finance_site(""));
@@ -253,6 +263,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_labs_are_known_from_shares_and_dumps),
+        cmocka_unit_test(test_earlier_trees_are_read_only_as_far_as_needed),
         cmocka_unit_test(test_no_ledger_says_how_to_make_one),
         cmocka_unit_test(test_ledger_as_the_source_of_shares),
         cmocka_unit_test(test_sacctmgr_lines),

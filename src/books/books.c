@@ -36,6 +36,7 @@ void books_free(Books *books)
 {
     g_clear_pointer(&books->store, store_close);
     node_map_free(books->nodes);
+    g_clear_pointer(&books->ledger, ledger_free);
     g_free(books);
 }
 

@@ -26,7 +26,7 @@ static bool book_under_labs(Ledger *ledger, Books *books, GError **error)
     return true;
 }
 
-Ledger *books_ledger(Books *books, GError **error)
+static Ledger *read_ledger(Books *books, GError **error)
 {
     const Site *site = books->site;
     LedgerRules rules = {site->pricing.catalogue, site->finance.currency_decimals,
@@ -36,6 +36,13 @@ Ledger *books_ledger(Books *books, GError **error)
         return ledger_empty(path, &rules);
     g_autoptr(Ledger) ledger = ledger_read(path, &rules, error);
     return ledger && book_under_labs(ledger, books, error) ? g_steal_pointer(&ledger) : NULL;
+}
+
+const Ledger *books_ledger(Books *books, GError **error)
+{
+    if (!books->ledger)
+        books->ledger = read_ledger(books, error);
+    return books->ledger;
 }
 
 static void make_fractions(GHashTable *shares, int days, double base_share)
@@ -58,7 +65,7 @@ GHashTable *books_contributed_shares(Books *books, Period period, const Policy *
                          "there is no ledger of contributions; make %s, with the columns "
                          "lab,model,count,from,until,cost,nodes",
                          site_path(books->site, LEDGER_FILE));
-    g_autoptr(Ledger) ledger = books_ledger(books, error);
+    const Ledger *ledger = books_ledger(books, error);
     GHashTable *shares = ledger ? ledger_daily_shares(ledger, policy, period, error) : NULL;
     if (!shares)
         return NULL;

@@ -3,18 +3,30 @@
 
 #include "fairbill/slurm/assoc.h"
 
+static const GArray *trees_of(const Site *site)
+{
+    return site_shares(site, site->policy)->trees;
+}
+
+/* `back` counts from the latest tree. A spelling that is known already stands. */
+static bool add_tree(GHashTable *known, const Site *site, unsigned back, GError **error)
+{
+    const GArray *trees = trees_of(site);
+    const char *path = g_array_index(trees, DatedFile, trees->len - 1 - back).path;
+    g_autoptr(AssocTree) tree = assoc_tree_read(path, site->cluster, error);
+    for (size_t row = 0; tree && row < tree->count; row++) {
+        const char *account = site_lab(site, tree->rows[row].account)->account;
+        if (!g_hash_table_contains(known, account))
+            g_hash_table_add(known, (char *)account);
+    }
+    return tree != NULL;
+}
+
 GHashTable *known_labs_new(const Site *site, GError **error)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(account_hash, account_equal);
-    const GArray *trees = site_shares(site, site->policy)->trees;
-    for (unsigned i = 0; i < trees->len; i++) {
-        g_autoptr(AssocTree) tree =
-            assoc_tree_read(g_array_index(trees, DatedFile, i).path, site->cluster, error);
-        if (!tree)
-            return NULL;
-        for (size_t row = 0; row < tree->count; row++)
-            g_hash_table_add(known, (char *)site_lab(site, tree->rows[row].account)->account);
-    }
+    if (trees_of(site)->len > 0 && !add_tree(known, site, 0, error))
+        return NULL;
     for (unsigned i = 0; i < site->labs->len; i++)
         g_hash_table_add(known, (char *)((const Lab *)site->labs->pdata[i])->account);
     return g_steal_pointer(&known);
@@ -41,14 +53,20 @@ const char *lab_mistyped_as(const char *name, const char *const *labs)
 const char *known_lab(GHashTable *known, Books *books, const char *name, GError **error)
 {
     const char *account = site_lab(books->site, name)->account;
+    bool has_run = false;
+    if (!g_hash_table_contains(known, account) &&
+        !store_has_lab(books->store, account, &has_run, error))
+        return NULL;
+    if (has_run)
+        g_hash_table_add(known, (char *)account);
+    /* A site may have years of earlier trees, so they are the last resort. */
+    for (unsigned back = 1;
+         back < trees_of(books->site)->len && !g_hash_table_contains(known, account); back++)
+        if (!add_tree(known, books->site, back, error))
+            return NULL;
     const char *listed = g_hash_table_lookup(known, account);
     if (listed)
         return listed;
-    bool has_run = false;
-    if (!store_has_lab(books->store, account, &has_run, error))
-        return NULL;
-    if (has_run)
-        return account;
     g_autofree const char **labs = (const char **)g_hash_table_get_keys_as_array(known, NULL);
     g_autofree char *near = text_suggestion(name, labs);
     return fail_null(

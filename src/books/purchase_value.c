@@ -25,7 +25,6 @@ void value_free(Value *value)
 {
     if (!value)
         return;
-    ledger_free(value->ledger);
     g_free(value->labs);
     g_free(value->purchases);
     g_free(value->old_policy);

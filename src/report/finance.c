@@ -59,7 +59,6 @@ static void finance_clear(Finance *finance)
 {
     finance_report_free(finance->report);
     value_free(finance->value);
-    ledger_free(finance->ledger);
     bill_free(finance->bill);
     closing_free(finance->closing);
     g_clear_pointer(&finance->coverage, coverage_free);

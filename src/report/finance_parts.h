@@ -15,8 +15,8 @@ typedef struct {
     Coverage *coverage;
     Closing *closing; /* NULL unless the period is one closed month */
     Bill *bill;
-    Ledger *ledger; /* NULL where the site has none */
-    Value *value;   /* NULL too where the policy cannot weigh it */
+    const Ledger *ledger; /* NULL where the site has none */
+    Value *value;         /* NULL too where the policy cannot weigh it */
     FinanceReport *report;
 } Finance;
 

@@ -3,6 +3,7 @@
 
 #include "fairbill/policy/node_map.h"
 #include "fairbill/policy/policy.h"
+#include "fairbill/shares/ledger.h"
 #include "fairbill/site/site.h"
 #include "fairbill/store/read.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const Site *site;
     Store *store;
     NodeMap *nodes;
+    Ledger *ledger; /* once books_ledger has read it */
 } Books;
 
 /* The site outlives the books. `on_wait` is as in store_open. */

@@ -7,8 +7,8 @@
 bool site_has_ledger(const Site *site);
 
 /* Empty where the site has none. A lab that is not in labs.csv, the shares or the store is an error
- * with its line. */
-Ledger *books_ledger(Books *books, GError **error);
+ * with its line. The books own it. */
+const Ledger *books_ledger(Books *books, GError **error);
 
 /* Account -> double *: its fraction of the cluster on each day of the period, from the base share
  * and what it has bought. The keys are the NULL-ended `labs` and all with hardware in service.

@@ -65,7 +65,7 @@ typedef struct {
 
 typedef struct {
     Period period;
-    Ledger *ledger;
+    const Ledger *ledger;
     double base_share;
     bool sets_shares; /* the ledger is the policy's source of shares */
     LabWorth *labs;   /* every lab, by account */
