@@ -21,10 +21,11 @@ static void say_to_date(GString *note, const Value *value)
 
 static void say_shares(GString *note, const Value *value)
 {
-    g_string_printf(note,
-                    "Purchased share is count × weight, pro-rated by day. The base share is %s.\n"
-                    "The part of the cluster is worked out for each day, then averaged.",
-                    words_number(value->base_share).text);
+    g_string_printf(
+        note,
+        "Purchased share is count × weight, pro-rated by day. The base share is %s.\n"
+        "The part of the cluster is an average over the days with records, or all if none has.",
+        words_number(value->base_share).text);
     if (!value->sets_shares)
         g_string_append(note, "\nStatements take their shares from elsewhere, so these are what "
                               "the ledger would give.");
