@@ -2,10 +2,10 @@
 #include "publish/staging.h"
 
 #include "fairbill/base/file.h"
+#include "fairbill/base/threads.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,7 +13,7 @@
 
 #define STAGING_PREFIX ".drawing-"
 
-enum { FILES_PER_MOVER = 32, MOST_MOVERS = 16 };
+enum { FILES_PER_MOVER = 32 };
 
 struct Staging {
     const Edition *edition;
@@ -128,36 +128,19 @@ static bool move_in(const Staging *staging, const char *name, GError **error)
 typedef struct {
     const Staging *staging;
     const GPtrArray *files;
-    atomic_uint next;
 } Moves;
 
-/* Returns its error, if any. */
-static void *keep_moving(void *context)
+static bool move_one_in(size_t index, void *context, GError **error)
 {
-    Moves *moves = context;
-    GError *error = NULL;
-    for (unsigned i; !error && (i = moves->next++) < moves->files->len;)
-        move_in(moves->staging, moves->files->pdata[i], &error);
-    return error;
+    const Moves *moves = context;
+    return move_in(moves->staging, moves->files->pdata[index], error);
 }
 
 /* Side by side, since each move may wait for a disk or a file server. */
 static bool move_all_in(const Staging *staging, const GPtrArray *files, GError **error)
 {
-    Moves moves = {staging, files, 0};
-    GThread *movers[MOST_MOVERS];
-    size_t count = MIN(files->len / FILES_PER_MOVER, MOST_MOVERS);
-    for (size_t i = 0; i < count; i++)
-        movers[i] = g_thread_try_new("mover", keep_moving, &moves, NULL);
-    GError *first = keep_moving(&moves);
-    for (size_t i = 0; i < count; i++) {
-        GError *failure = movers[i] ? g_thread_join(movers[i]) : NULL;
-        if (failure)
-            g_propagate_error(first ? NULL : &first, failure);
-    }
-    if (first)
-        g_propagate_error(error, first);
-    return !first;
+    return threads_run(files->len, files->len / FILES_PER_MOVER, move_one_in,
+                       &(Moves){staging, files}, error);
 }
 
 /* Removes an earlier file that this edition would have replaced if it still applied, and adds the

@@ -1,9 +1,7 @@
 /* workers.h - numbered tasks, shared among forked processes. */
 #pragma once
 
-#include "fairbill/base/error.h"
-
-typedef bool (*Task)(size_t index, void *context, GError **error);
+#include "fairbill/base/threads.h"
 
 /* Does tasks 0 to count - 1 on as many processes as are worth starting, this one among them. A
  * task sees memory as it is now, and what it changes there is lost. No other thread may be running.
