@@ -1,10 +1,11 @@
 /* message.c - wording and files as one MIME message. */
 #include "mail/message.h"
 
-#include "fairbill/base/amount.h"
+#include "fairbill/base/text.h"
 
 #include <gmime/gmime.h>
 #include <string.h>
+#include <xxhash.h>
 
 /* Wherever it is not told, GMime goes by the caller's locale. */
 #define CHARSET "utf-8"
@@ -47,13 +48,18 @@ static GMimePart *text_part(const char *subtype, const char *text)
     return part_new("text", subtype, text, strlen(text), GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
 }
 
-static GMimePart *file_part(const char *path, GChecksum *digest, GError **error)
+static void digest_add(uint64_t *digest, Text text)
+{
+    *digest = XXH3_64bits_withSeed(text.data, text.length, *digest);
+}
+
+static GMimePart *file_part(const char *path, uint64_t *digest, GError **error)
 {
     g_autofree char *data = NULL;
     size_t length;
     if (!g_file_get_contents(path, &data, &length, error))
         return NULL;
-    g_checksum_update(digest, (const guchar *)data, (gssize)length);
+    digest_add(digest, (Text){data, length});
     size_t kind = 0;
     while (!g_str_has_suffix(path, media_types[kind].suffix))
         kind++;
@@ -61,7 +67,7 @@ static GMimePart *file_part(const char *path, GChecksum *digest, GError **error)
                     GMIME_CONTENT_ENCODING_BASE64);
 }
 
-static bool add_body(GMimeMultipart *whole, const Message *message, GChecksum *digest,
+static bool add_body(GMimeMultipart *whole, const Message *message, uint64_t *digest,
                      GError **error)
 {
     GMimeMultipart *choices = g_mime_multipart_new_with_subtype("alternative");
@@ -95,7 +101,7 @@ static void name_part(GMimePart *part, const char *name)
     g_mime_param_set_charset(g_mime_param_list_get_parameter(disposition, "filename"), CHARSET);
 }
 
-static bool add_attachments(GMimeMultipart *whole, const Message *message, GChecksum *digest,
+static bool add_attachments(GMimeMultipart *whole, const Message *message, uint64_t *digest,
                             GError **error)
 {
     for (unsigned i = 0; i < message->files->len; i++) {
@@ -110,7 +116,7 @@ static bool add_attachments(GMimeMultipart *whole, const Message *message, GChec
     return true;
 }
 
-static void set_headers(GMimeMessage *mime, const Message *message, GChecksum *digest)
+static void set_headers(GMimeMessage *mime, const Message *message, uint64_t *digest)
 {
     if (message->from) {
         g_autoptr(GObject) from =
@@ -126,12 +132,12 @@ static void set_headers(GMimeMessage *mime, const Message *message, GChecksum *d
     g_mime_message_set_date(mime, date);
     g_mime_object_set_header(GMIME_OBJECT(mime), "Auto-Submitted", "auto-generated", NULL);
 
-    g_checksum_update(digest, (const guchar *)message->to, -1);
-    g_checksum_update(digest, (const guchar *)message->wording->html, -1);
-    g_checksum_update(digest, (const guchar *)number_scaled(message->repeat, 0, false).text, -1);
+    digest_add(digest, text_of(message->to));
+    digest_add(digest, text_of(message->wording->html));
     const char *domain = message->from ? strchr(message->from, '@') : NULL;
-    g_autofree char *id = g_strdup_printf("%.32s%s", g_checksum_get_string(digest),
-                                          domain ? domain : "@fairbill.invalid");
+    g_autofree char *id =
+        g_strdup_printf("%016" G_GINT64_MODIFIER "x.%" G_GINT64_FORMAT "%s", *digest,
+                        message->repeat, domain ? domain : "@fairbill.invalid");
     g_mime_message_set_message_id(mime, id);
 }
 
@@ -146,13 +152,13 @@ GBytes *message_compose(const Message *message, GError **error)
     static GOnce started = G_ONCE_INIT;
     g_once(&started, start_gmime, NULL);
 
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    uint64_t digest = 0;
     g_autoptr(GObject) mime = G_OBJECT(g_mime_message_new(true));
     g_autoptr(GObject) whole = G_OBJECT(g_mime_multipart_new_with_subtype("mixed"));
-    if (!add_body(GMIME_MULTIPART(whole), message, digest, error) ||
-        !add_attachments(GMIME_MULTIPART(whole), message, digest, error))
+    if (!add_body(GMIME_MULTIPART(whole), message, &digest, error) ||
+        !add_attachments(GMIME_MULTIPART(whole), message, &digest, error))
         return NULL;
-    set_headers(GMIME_MESSAGE(mime), message, digest);
+    set_headers(GMIME_MESSAGE(mime), message, &digest);
     g_mime_message_set_mime_part(GMIME_MESSAGE(mime), GMIME_OBJECT(whole));
     char *text = g_mime_object_to_string(GMIME_OBJECT(mime), NULL);
     return g_bytes_new_take(text, strlen(text));
