@@ -222,6 +222,19 @@ static void test_reopening_gives_back_what_a_later_month_billed(void **state G_G
     assert_adjusted(site, "2026-11", "b", 5, 500);
 }
 
+/* The kept site knows no g3, so it takes that for one of its partition's A100s. */
+static void test_a_later_copy_does_not_place_a_late_job(void **state G_GNUC_UNUSED)
+{
+    const char *site = closed_site("[billing]\npolicy = max-category\n" A_DOLLAR);
+    write_file(site, "slurm.2026-11-15.conf",
+               keep(g_strconcat("NodeName=g3 CPUs=8 Gres=gpu:h200:4\n",
+                                read_file(path_in(site, "slurm.conf")), NULL)));
+    finance_job(site, 3, "b", "g1", 1, "2026-10-30", 1);
+    assert_adjusted(site, "2026-11", "b", 836.5, 83650);
+    finance_job(site, 4, "b", "g3", 1, "2026-10-31", 1);
+    assert_adjusted(site, "2026-11", "b", 1673, 167300);
+}
+
 static void test_a_late_job_with_no_frozen_price_is_not_free(void **state G_GNUC_UNUSED)
 {
     const char *site = closed_site(A_DOLLAR);
@@ -339,6 +352,7 @@ int main(void)
         cmocka_unit_test(test_hours_are_adjusted_without_a_currency),
         cmocka_unit_test(test_files_outside_the_site_are_frozen_too),
         cmocka_unit_test(test_reopening_gives_back_what_a_later_month_billed),
+        cmocka_unit_test(test_a_later_copy_does_not_place_a_late_job),
         cmocka_unit_test(test_a_late_job_with_no_frozen_price_is_not_free),
         cmocka_unit_test(test_real_months_are_priced_alike_run_by_run),
         cmocka_unit_test(test_currencies_are_never_added),

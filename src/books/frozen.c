@@ -113,14 +113,15 @@ static Bill *reprice(Books *today, const Site *site, const char *name, Period mo
 {
     g_autoptr(NodeMap) nodes = node_map_new(&site->pricing);
     g_autoptr(Policy) policy = site_open_policy(site, name, error);
-    if (!policy)
+    Day reach;
+    if (!policy || !store_reach(today->store, month, &reach, error))
         return NULL;
     Books then = *today;
     then.site = site;
     then.nodes = nodes;
     bool same_rollup =
         strcmp(zone_name(site->zone), zone_name(today->site->zone)) == 0 &&
-        node_map_fingerprint(nodes, DAY_LATEST) == node_map_fingerprint(today->nodes, DAY_LATEST);
+        node_map_fingerprint(nodes, reach) == node_map_fingerprint(today->nodes, reach);
     g_autoptr(Bill) bill = bill_new();
     if (!(same_rollup ? bill_add_usage : bill_add_usage_by_run)(bill, &then, month, policy, error))
         return NULL;

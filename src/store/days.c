@@ -51,16 +51,24 @@ static bool visit_from_runs(Store *store, Period days, DailyVisit visit, void *c
     return true;
 }
 
+static Statement *select_days(Store *store, Period period, GError **error)
+{
+    Statement *query = sql_prepare(
+        store, "SELECT day, uses FROM day WHERE day BETWEEN ? AND ? ORDER BY day", error);
+    if (query) {
+        sql_bind_int(query, period.first);
+        sql_bind_int(query, period.last);
+    }
+    return query;
+}
+
 /* Takes days off the front of `period`, up to one that has yet to be worked out. */
 static bool visit_stored(Store *store, Period *period, DailyVisit visit, void *context,
                          GError **error)
 {
-    g_autoptr(Statement) query = sql_prepare(
-        store, "SELECT day, uses FROM day WHERE day BETWEEN ? AND ? ORDER BY day", error);
+    g_autoptr(Statement) query = select_days(store, *period, error);
     if (!query)
         return false;
-    sql_bind_int(query, period->first);
-    sql_bind_int(query, period->last);
     while (sql_row(query)) {
         period->first = (Day)sql_int(query, 0);
         Text sums;
@@ -92,6 +100,20 @@ bool store_each_day(Store *store, Period period, DailyVisit visit, void *context
         left.first = days.last + 1;
     }
     return true;
+}
+
+bool store_reach(Store *store, Period period, Day *reach, GError **error)
+{
+    bool current = false;
+    g_autoptr(Statement) query =
+        days_are_current(store, &current, error) ? select_days(store, period, error) : NULL;
+    if (!query)
+        return false;
+    *reach = current ? period.last : DAY_LATEST;
+    for (Day own; current && sql_row(query);)
+        *reach =
+            day_unpack(store, sql_blob(query, 1), &(Text){0}, &own) ? MAX(*reach, own) : DAY_LATEST;
+    return sql_finish(query, error);
 }
 
 static bool widen(const DailyUse *uses, size_t count G_GNUC_UNUSED, void *context,
