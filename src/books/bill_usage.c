@@ -63,19 +63,19 @@ static bool add_stretch(Bill *bill, const Lab *lab, Period days, Amount billing,
 static bool add_lab(Bill *bill, const Tally *tally, const Lab *lab, const LabDays *used,
                     GError **error)
 {
-    const FinanceSettings *finance = &tally->books->site->finance;
+    Terms daily[MOST_DAYS];
+    finance_terms(&tally->books->site->finance, lab, tally->days, daily);
     Day first = tally->days.first;
-    Terms terms = finance_terms(finance, lab, first);
     Amount billing = 0;
     for (Day day = first; day <= tally->days.last; day++) {
+        const Terms *terms = &daily[day - tally->days.first];
         billing += used->daily[day - tally->days.first];
-        Terms next = finance_terms(finance, lab, day + 1);
-        if (day < tally->days.last && next.price == terms.price && next.subsidy == terms.subsidy)
+        if (day < tally->days.last && terms[1].price == terms->price &&
+            terms[1].subsidy == terms->subsidy)
             continue;
-        if (!add_stretch(bill, lab, (Period){first, day}, billing, terms, error))
+        if (!add_stretch(bill, lab, (Period){first, day}, billing, *terms, error))
             return false;
         first = day + 1;
-        terms = next;
         billing = 0;
     }
     return true;

@@ -29,19 +29,21 @@ static int subsidy_rank(const Subsidy *subsidy, const Lab *lab)
     return 1;
 }
 
-Terms finance_terms(const FinanceSettings *finance, const Lab *lab, Day day)
+void finance_terms(const FinanceSettings *finance, const Lab *lab, Period days, Terms *terms)
 {
-    Terms terms = {.price = finance_price_on(finance, day)};
-    int best = 1;
-    for (unsigned i = 0; terms.price != NO_PRICE && i < finance->subsidies->len; i++) {
+    g_autofree int *best = g_new0(int, period_days(days));
+    for (int at = 0; at < period_days(days); at++)
+        terms[at] = (Terms){.price = finance_price_on(finance, days.first + at)};
+    for (unsigned i = 0; i < finance->subsidies->len; i++) {
         const Subsidy *subsidy = &g_array_index(finance->subsidies, Subsidy, i);
-        int rank = period_holds(subsidy->period, day) ? subsidy_rank(subsidy, lab) : 0;
-        if (rank >= best) {
-            best = rank;
-            terms.subsidy = subsidy->millionths;
-        }
+        int rank = subsidy_rank(subsidy, lab);
+        for (int at = 0; rank > 0 && at < period_days(days); at++)
+            if (rank >= best[at] && terms[at].price != NO_PRICE &&
+                period_holds(subsidy->period, days.first + at)) {
+                best[at] = rank;
+                terms[at].subsidy = subsidy->millionths;
+            }
     }
-    return terms;
 }
 
 bool money_due(Amount billing, Terms terms, int decimals, Due *due, GError **error)

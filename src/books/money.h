@@ -13,9 +13,9 @@ typedef struct {
 /* NO_PRICE before the first. */
 int64_t finance_price_on(const FinanceSettings *finance, Day day);
 
-/* One subsidy applies: the lab's own, else its fund's, its department's or everyone's. Of equals,
- * the last listed. */
-Terms finance_terms(const FinanceSettings *finance, const Lab *lab, Day day);
+/* Fills in each of the days. One subsidy applies: the lab's own, else its fund's, its department's
+ * or everyone's. Of equals, the last listed. */
+void finance_terms(const FinanceSettings *finance, const Lab *lab, Period days, Terms *terms);
 
 /* Rounds the list price to the currency's smallest unit, and then the subsidy on that. */
 bool money_due(Amount billing, Terms terms, int decimals, Due *due, GError **error);
