@@ -10,6 +10,8 @@ typedef struct {
     Pricing pricing; /* first, so that a Pricing leads back here */
     Day start_day;
     Unpriced *unpriced;
+    RunSize last_size;
+    Rate last_rate;
     const Tariff *ordinary;
     bool ordinary_sought;
 } Entry;
@@ -83,7 +85,7 @@ static Entry *entry_new(Pricer *pricer, const Holding *holding)
     return entry;
 }
 
-static const Entry *entry_for(Pricer *pricer, const Holding *holding)
+static Entry *entry_for(Pricer *pricer, const Holding *holding)
 {
     GArray **entries = slot_at(pricer->by_day, GArray *, (unsigned)holding->start_day);
     if (G_UNLIKELY(!*entries))
@@ -94,16 +96,26 @@ static const Entry *entry_for(Pricer *pricer, const Holding *holding)
     return *entry;
 }
 
+/* An array's tasks come one after another, all of one size. */
+static Rate rate_for(Entry *entry, const RunSize *size)
+{
+    if (!entry->last_rate || memcmp(&entry->last_size, size, sizeof *size) != 0) {
+        entry->last_size = *size;
+        entry->last_rate = tariff_rate(entry->pricing.tariff, size);
+    }
+    return entry->last_rate;
+}
+
 bool pricer_charge(Pricer *pricer, const Holding *holding, Held held, Charge *charge)
 {
-    const Entry *entry = entry_for(pricer, holding);
+    Entry *entry = entry_for(pricer, holding);
     if (G_UNLIKELY(entry->unpriced)) {
         entry->unpriced->seconds += amount_of(MILLION, held.seconds);
         return false;
     }
     int64_t running = held.seconds - held.suspended;
     int64_t billed = books_billed_seconds(pricer->books, held);
-    Rate rate = tariff_rate(entry->pricing.tariff, &holding->size);
+    Rate rate = rate_for(entry, &holding->size);
     if (G_UNLIKELY(rate == RATE_TOO_HIGH)) {
         hold_up(pricer, "rates of 9,000,000,000,000 or more",
                 "check the weights and their suffixes", amount_of(MILLION, held.seconds));

@@ -25,6 +25,8 @@ void batch_empty(Batch *batch)
 {
     g_string_chunk_clear(batch->text);
     batch->count = batch->text_bytes = batch->steps_back = 0;
+    batch->is_sorted = true;
+    batch->ends_turn = false;
 }
 
 static Text keep_text(Text text, GStringChunk *chunk)
@@ -70,7 +72,10 @@ void batch_add(Batch *batch, const Row *row)
     copy->name = keep_text(row->name, batch->text);
     fetch_to_write((uintptr_t)copy->name.data + TEXT_AHEAD);
     batch->text_bytes += row->hosts.length + row->name.length;
-    batch->steps_back += batch->count > 0 && row->times.submit < copy[-1].times.submit;
+    if (batch->count > 0 && rows_order(row, copy - 1) < 0) {
+        batch->is_sorted = false;
+        batch->steps_back += row->times.submit < copy[-1].times.submit;
+    }
     batch->sorted[batch->count++] = copy;
 }
 
@@ -87,6 +92,8 @@ static int by_key(const void *a, const void *b)
 void batch_sort(Batch *batch)
 {
     Row **rows = batch->sorted;
+    if (batch->is_sorted)
+        return;
     if (batch->steps_back > 0) {
         qsort(rows, batch->count, sizeof *rows, by_key);
         return;

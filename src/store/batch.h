@@ -12,6 +12,8 @@ typedef struct {
     GStringChunk *text;
     size_t text_bytes;
     size_t steps_back; /* how often a row was submitted before the one added ahead of it */
+    bool is_sorted;
+    bool ends_turn; /* see conveyor_end_turn */
 } Batch;
 
 Batch *batch_new(void);

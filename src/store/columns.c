@@ -129,7 +129,8 @@ static JobId job_from(int64_t number, int64_t task)
     return (JobId){(uint32_t)number, task == 0 ? 0 : (uint32_t)(ABS(task) - 1), kind};
 }
 
-bool row_from_values(Row *row, sqlite3_value **values, const Dictionary *dictionaries)
+bool row_from_values(Row *row, sqlite3_value **values, sqlite3_value *name,
+                     const Dictionary *dictionaries)
 {
     int64_t numbers[RUN_NUMBER_COUNT];
     for (int i = 0; i < RUN_NUMBER_COUNT; i++)
@@ -146,7 +147,7 @@ bool row_from_values(Row *row, sqlite3_value **values, const Dictionary *diction
     row->size = (RunSize){numbers[MEMORY], numbers[BILLING], low_of(numbers[SIZE]),
                           (uint32_t)(high_of(numbers[SIZE]) + 1)};
     row->source = low_of(numbers[STATUS]) >> STATE_BITS;
-    row->name = text_in(values[NAME]);
+    row->name = text_in(name);
     take_flags(row, high_of(numbers[STATUS]));
     return take_word(row, dictionaries, CLUSTERS, numbers[CLUSTER]) &&
            take_word(row, dictionaries, MEMBERS, low_of(numbers[HOLDER])) &&

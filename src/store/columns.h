@@ -5,9 +5,10 @@
 
 #include "store/row.h"
 
-#define RUN_COLUMNS                                                                                \
+#define RUN_COLUMNS_BEFORE_NAME                                                                    \
     "submit, job, task, cluster, wait, lengths, time_limit, status, holder, size, memory, "        \
-    "billing, hosts, name"
+    "billing, hosts"
+#define RUN_COLUMNS RUN_COLUMNS_BEFORE_NAME ", name"
 
 /* SQLite's time goes by the column, so four of them hold two or three numbers each. */
 #define RUN_SECONDS "(lengths & 0xffffffff)"
@@ -32,7 +33,8 @@ void row_to_numbers(const Row *row, int64_t numbers[RUN_NUMBER_COUNT]);
 void row_give_text(const Row *row, int column, sqlite3_context *result);
 
 /* False where the values make no sense. The row's text lasts as long as they do. */
-bool row_from_values(Row *row, sqlite3_value **values, const Dictionary *dictionaries);
+bool row_from_values(Row *row, sqlite3_value **values, sqlite3_value *name,
+                     const Dictionary *dictionaries);
 
 /* In all but their source. */
 bool rows_equal(const Row *a, const Row *b);

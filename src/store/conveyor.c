@@ -39,13 +39,26 @@ static void pass_on(Conveyor *conveyor)
     g_async_queue_push(conveyor->full, g_steal_pointer(&conveyor->filling));
 }
 
+static bool has_batch(Conveyor *conveyor)
+{
+    if (!conveyor->filling && !g_atomic_int_get(&conveyor->stopping))
+        conveyor->filling = empty_batch(conveyor);
+    return conveyor->filling != NULL;
+}
+
+bool conveyor_end_turn(Conveyor *conveyor)
+{
+    if (!has_batch(conveyor))
+        return false;
+    conveyor->filling->ends_turn = true;
+    pass_on(conveyor);
+    return true;
+}
+
 bool conveyor_put(Conveyor *conveyor, const Row *row)
 {
-    if (!conveyor->filling) {
-        if (g_atomic_int_get(&conveyor->stopping))
-            return false;
-        conveyor->filling = empty_batch(conveyor);
-    }
+    if (!has_batch(conveyor))
+        return false;
     batch_add(conveyor->filling, row);
     if (batch_is_full(conveyor->filling))
         pass_on(conveyor);

@@ -9,6 +9,8 @@ typedef struct Conveyor Conveyor;
 typedef bool (*RowMaker)(Conveyor *conveyor, void *context, GError **error);
 /* For the maker. False once nobody wants more. */
 bool conveyor_put(Conveyor *conveyor, const Row *row);
+/* For a maker that takes turns with others: passes on what it has, if only an empty batch. */
+bool conveyor_end_turn(Conveyor *conveyor);
 
 Conveyor *conveyor_start(RowMaker make, void *context, GError **error);
 /* Stops the maker first, if need be. */

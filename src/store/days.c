@@ -1,6 +1,7 @@
 /* days.c - stored usage by day, worked out from the runs where the rollup lacks it. */
 #include "store/rollup.h"
 #include "store/signposts.h"
+#include "store/stretch.h"
 
 /* Days worked out in one pass over their runs; more would take more memory. */
 enum { DAYS_PER_PASS = 8 };

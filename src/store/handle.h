@@ -24,6 +24,11 @@ struct Store {
 Store *store_open_as(const char *path, const Format *format, const StoreBasis *basis,
                      void (*on_wait)(void), GError **error);
 
+/* A second connection to the state that is being read, for another thread to scan. NULL where there
+ * can be none, as inside a transaction. It is closed before the store is released. */
+Store *store_twin(Store *store);
+void store_twin_close(Store *twin);
+
 /* An empty file that only its owner may use, unless there is one already. */
 bool private_file_create(const char *path, GError **error);
 

@@ -235,13 +235,13 @@ static VenueId place_venue(Lexicon *lexicon, const Row *row, const char *placeme
     return known->id;
 }
 
-Holding lexicon_holding(Lexicon *lexicon, const Row *row)
+void lexicon_holding(Lexicon *lexicon, const Row *row, Holding *holding)
 {
-    Holding holding = {.size = row->size};
-    holding.start_day = lexicon_day(lexicon, run_billed_start(&row->times));
-    holding.venue = place_venue(lexicon, row, place_row(lexicon, row, holding.start_day));
-    lexicon_name_holder(lexicon, row->words[MEMBERS]->id, &holding);
-    return holding;
+    Day start_day = lexicon_day(lexicon, run_billed_start(&row->times));
+    holding->start_day = start_day;
+    holding->size = row->size;
+    holding->venue = place_venue(lexicon, row, place_row(lexicon, row, start_day));
+    lexicon_name_holder(lexicon, row->words[MEMBERS]->id, holding);
 }
 
 int64_t lexicon_day_start(Lexicon *lexicon, Day day)

@@ -25,7 +25,7 @@ Dictionary *lexicon_dictionaries(Lexicon *lexicon);
 void dictionaries_init(Dictionary *dictionaries);
 void dictionaries_clear(Dictionary *dictionaries);
 
-Holding lexicon_holding(Lexicon *lexicon, const Row *row);
+void lexicon_holding(Lexicon *lexicon, const Row *row, Holding *holding);
 void lexicon_name_holder(Lexicon *lexicon, uint32_t member, Holding *holding);
 VenueId lexicon_venue_id(Lexicon *lexicon, const Venue *venue);
 uint32_t lexicon_venue_count(const Lexicon *lexicon);

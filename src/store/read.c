@@ -3,6 +3,7 @@
 
 #include "store/lexicon.h"
 #include "store/signposts.h"
+#include "store/stretch.h"
 
 typedef struct {
     Lexicon *lexicon;
@@ -16,7 +17,6 @@ static bool hand_over(const Row *row, void *context)
 {
     Reading *reading = context;
     StoredRun run = {
-        .holding = lexicon_holding(reading->lexicon, row),
         .job = row->job,
         .state = row->state,
         .times = row->times,
@@ -24,6 +24,7 @@ static bool hand_over(const Row *row, void *context)
         .name = row->name,
         .source = row->source,
     };
+    lexicon_holding(reading->lexicon, row, &run.holding);
     reading->failed = !reading->visit(&run, reading->context, reading->error);
     return !reading->failed;
 }

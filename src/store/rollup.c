@@ -47,7 +47,8 @@ void rollup_add(Rollup *rollup, const Row *row, int sign)
     if (row->times.unfinished && run_is_runaway(&row->times))
         return;
     Lexicon *lexicon = rollup->store->lexicon;
-    Holding holding = lexicon_holding(lexicon, row);
+    Holding holding;
+    lexicon_holding(lexicon, row, &holding);
     Day day = MAX(holding.start_day, rollup->period.first);
     for (int64_t from = lexicon_day_start(lexicon, day), to = 0;
          from < row->times.end && day <= rollup->period.last; from = to, day++) {

@@ -19,7 +19,7 @@ static bool take_row(Scan *scan, sqlite3_value **values)
         return false;
     scan->dictionaries = lexicon_dictionaries(scan->store->lexicon);
     Row row;
-    if (!row_from_values(&row, values, scan->dictionaries))
+    if (!row_from_values(&row, values + 1, values[0], scan->dictionaries))
         return sql_fail(scan->store, SQLITE_CORRUPT, &scan->error);
     return scan->visit(&row, scan->context);
 }

@@ -10,8 +10,10 @@
 /* On every connection. Returns SQLite's code. */
 int runs_register(sqlite3 *db);
 
-/* SQL that scans the runs `FROM run` + `clauses`, which end in a WHERE condition. */
-#define RUNS_SCAN(clauses) "SELECT 1 FROM run " clauses " AND stop_at(?, " RUN_COLUMNS ")"
+/* SQL that scans the runs `FROM run` + `clauses`, which end in a WHERE condition. With the last
+ * column first, SQLite reads each record's header at one go. */
+#define RUNS_SCAN(clauses)                                                                         \
+    "SELECT 1 FROM run " clauses " AND stop_at(?, name, " RUN_COLUMNS_BEFORE_NAME ")"
 
 /* False ends the scan. The row's text lasts until it returns. */
 typedef bool (*RowVisit)(const Row *row, void *context);

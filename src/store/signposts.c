@@ -6,13 +6,10 @@
 #include "store/signposts.h"
 
 #include "fairbill/base/amount.h"
-#include "store/conveyor.h"
 #include "store/lexicon.h"
 
 enum { HOUR = SECONDS_PER_HOUR, QUARTER_HOUR = HOUR / 4 };
 enum { JOBS_PER_BLOCK = 256, BLOCKS_REMEMBERED = 4096 };
-
-#define WITHIN_HOUR "WHERE submit >= ?1 AND submit < ?1 + 3600"
 
 struct Signposts {
     Statement *add_hour, *add_block;
@@ -82,123 +79,83 @@ bool signposts_add(Signposts *signposts, const Row *const *rows, size_t count, G
     return true;
 }
 
-/* A query for hours, and a scan that takes the start of one and then the filters. */
+static GArray *starts_of_hours(Store *store, const char *sql, int64_t first, int64_t second,
+                               GError **error)
+{
+    g_autoptr(Statement) query = sql_prepare(store, sql, error);
+    if (!query)
+        return NULL;
+    sql_bind_int(query, first);
+    sql_bind_int(query, second);
+    g_autoptr(GArray) starts = g_array_new(false, false, sizeof(int64_t));
+    while (sql_row(query))
+        g_array_append_vals(starts, &(int64_t){sql_int(query, 0) * HOUR}, 1);
+    return sql_finish(query, error) ? g_steal_pointer(&starts) : NULL;
+}
+
+GArray *hours_reaching(Store *store, int64_t from, int64_t to, GError **error)
+{
+    return starts_of_hours(store,
+                           "SELECT hour FROM hour WHERE last_end >= ? AND hour <= ? ORDER BY hour",
+                           from, to / HOUR, error);
+}
+
 typedef struct {
-    const char *hours, *scan;
-    int64_t hours_arguments[2], filters[2];
-    size_t filter_count;
-    int64_t offset; /* added to the start of each hour */
-    int64_t from, to;
+    const char *scan; /* takes a time in an hour, the job's number, and its task if `by_task` */
+    int64_t past_the_hour;
+    JobId job;
+    bool by_task;
     RowVisit visit;
     void *context;
     bool stopped;
-} Search;
+} JobSearch;
 
-static bool visit_if_within(const Row *row, void *context)
+static bool visit_found(const Row *row, void *context)
 {
-    Search *search = context;
-    int64_t start = run_billed_start(&row->times);
-    if (start >= search->to || (row->times.end <= search->from && start < search->from))
-        return true;
+    JobSearch *search = context;
     search->stopped = !search->visit(row, search->context);
     return !search->stopped;
 }
 
-static bool run_search(Store *store, Search *search, GError **error)
+static bool search_job(Store *store, JobSearch search, GError **error)
 {
-    g_autoptr(Statement) hours = sql_prepare(store, search->hours, error);
-    g_autoptr(Statement) scan = hours ? sql_prepare(store, search->scan, error) : NULL;
-    if (!scan)
-        return false;
-
-    sql_bind_int(hours, search->hours_arguments[0]);
-    sql_bind_int(hours, search->hours_arguments[1]);
-    while (!search->stopped && sql_row(hours)) {
-        sql_bind_int(scan, sql_int(hours, 0) * HOUR + search->offset);
-        for (size_t i = 0; i < search->filter_count; i++)
-            sql_bind_int(scan, search->filters[i]);
-        if (!runs_scan(store, scan, visit_if_within, search, error))
+    g_autoptr(GArray) hours =
+        starts_of_hours(store, "SELECT hour FROM job_block WHERE block = ? / ? ORDER BY hour",
+                        search.job.number, JOBS_PER_BLOCK, error);
+    g_autoptr(Statement) scan = hours ? sql_prepare(store, search.scan, error) : NULL;
+    for (unsigned i = 0; scan && i < hours->len && !search.stopped; i++) {
+        sql_bind_int(scan, g_array_index(hours, int64_t, i) + search.past_the_hour);
+        sql_bind_int(scan, search.job.number);
+        if (search.by_task)
+            sql_bind_int(scan, job_task(search.job));
+        if (!runs_scan(store, scan, visit_found, &search, error))
             return false;
     }
-    return search->stopped || sql_finish(hours, error);
-}
-
-typedef struct {
-    Store *store;
-    int64_t from, to;
-} Stretch;
-
-static bool put_row(const Row *row, void *conveyor)
-{
-    return conveyor_put(conveyor, row);
-}
-
-static bool search_stretch(Conveyor *conveyor, void *context, GError **error)
-{
-    const Stretch *stretch = context;
-    Search search = {
-        .hours = "SELECT hour FROM hour WHERE last_end >= ? AND hour <= ? ORDER BY hour",
-        .hours_arguments = {stretch->from, stretch->to / HOUR},
-        .scan =
-            RUNS_SCAN(WITHIN_HOUR " AND (submit >= ?2 OR submit + wait + " RUN_SECONDS " >= ?2)"),
-        .filters = {stretch->from},
-        .filter_count = 1,
-        .from = stretch->from,
-        .to = stretch->to,
-        .visit = put_row,
-        .context = conveyor,
-    };
-    return run_search(stretch->store, &search, error);
-}
-
-bool rows_within(Store *store, int64_t from, int64_t to, RowVisit visit, void *context,
-                 GError **error)
-{
-    /* Here, so that the two threads only read the dictionaries. */
-    if (!lexicon_load_all(store, error))
-        return false;
-    Stretch stretch = {store, from, to};
-    g_autoptr(Conveyor) rows = conveyor_start(search_stretch, &stretch, error);
-    if (!rows)
-        return false;
-    for (const Batch *batch = conveyor_next(rows); batch; batch = conveyor_next(rows))
-        for (size_t i = 0; i < batch->count; i++)
-            if (!visit(&batch->rows[i], context))
-                return true;
-    return conveyor_finish(rows, error);
-}
-
-static Search job_search(uint32_t number, const char *scan, RowVisit visit, void *context)
-{
-    return (Search){
-        .hours = "SELECT hour FROM job_block WHERE block = ? / ? ORDER BY hour",
-        .hours_arguments = {number, JOBS_PER_BLOCK},
-        .scan = scan,
-        .filters = {number},
-        .filter_count = 1,
-        .from = INT64_MIN,
-        .to = INT64_MAX,
-        .visit = visit,
-        .context = context,
-    };
+    return scan != NULL;
 }
 
 bool rows_of_job(Store *store, uint32_t number, RowVisit visit, void *context, GError **error)
 {
-    Search search = job_search(number, RUNS_SCAN(WITHIN_HOUR " AND job = ?2"), visit, context);
-    return run_search(store, &search, error);
+    return search_job(store,
+                      (JobSearch){.scan = RUNS_SCAN(WITHIN_HOUR " AND job = ?2"),
+                                  .job.number = number,
+                                  .visit = visit,
+                                  .context = context},
+                      error);
 }
 
 bool rows_quarter_hours_from(Store *store, const Row *row, RowVisit visit, void *context,
                              GError **error)
 {
-    Search search = job_search(row->job.number,
-                               RUNS_SCAN("WHERE submit IN (?1, ?1 + 900, ?1 + 1800, ?1 + 2700)"
-                                         " AND job = ?2 AND task = ?3"),
-                               visit, context);
-    search.filters[search.filter_count++] = job_task(row->job);
-    search.offset = row->times.submit % QUARTER_HOUR;
-    return run_search(store, &search, error);
+    return search_job(store,
+                      (JobSearch){.scan = RUNS_SCAN("WHERE submit IN (?1, ?1 + 900, ?1 + 1800,"
+                                                    " ?1 + 2700) AND job = ?2 AND task = ?3"),
+                                  .past_the_hour = row->times.submit % QUARTER_HOUR,
+                                  .job = row->job,
+                                  .by_task = true,
+                                  .visit = visit,
+                                  .context = context},
+                      error);
 }
 
 bool rows_bounds(Store *store, Period *bounds, GError **error)

@@ -9,10 +9,11 @@ Signposts *signposts_new(Store *store, GError **error);
 void signposts_free(Signposts *signposts);
 bool signposts_add(Signposts *signposts, const Row *const *rows, size_t count, GError **error);
 
-/* In order of submission. Where a visit ends the scan, these return true. The first has
- * SQLite scan on another thread, so its visits run no statement. */
-bool rows_within(Store *store, int64_t from, int64_t to, RowVisit visit, void *context,
-                 GError **error);
+/* Of int64_t, in order: the start of each hour whose runs may touch [from, to). */
+GArray *hours_reaching(Store *store, int64_t from, int64_t to, GError **error);
+#define WITHIN_HOUR "WHERE submit >= ?1 AND submit < ?1 + 3600"
+
+/* In order of submission. Where a visit ends the scan, these return true. */
 bool rows_of_job(Store *store, uint32_t number, RowVisit visit, void *context, GError **error);
 /* Those of the row's job and task that were submitted whole quarters of an hour from it, as in
  * another zone. It seeks them, so its time does not grow with the runs in an hour. */

@@ -88,6 +88,34 @@ static bool pin_file(Store *store, GError **error)
     return code == SQLITE_ROW || sql_fail(store, code, error);
 }
 
+static bool file_has_moved(Store *store)
+{
+    int moved = true;
+    sqlite3_file_control(store->file, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved;
+}
+
+/* The store's own read lock keeps every writer out, so the twin finds the same state. */
+Store *store_twin(Store *store)
+{
+    if (!store->pin || store->changing)
+        return NULL;
+    Store *twin = g_new(Store, 1);
+    *twin = (Store){.path = store->path, .lexicon = store->lexicon, .impatient = true};
+    if (connect_to(twin, sqlite3_db_filename(store->file, "main"), &twin->file, NULL) &&
+        !file_has_moved(store) && pin_file(twin, NULL))
+        return twin;
+    store_twin_close(twin);
+    return NULL;
+}
+
+void store_twin_close(Store *twin)
+{
+    sqlite3_finalize(twin->pin);
+    sqlite3_close_v2(twin->file);
+    g_free(twin);
+}
+
 static bool upgrade(Store *store, GError **error)
 {
     g_autoptr(Transaction) transaction = store_begin(store, error);
