@@ -18,6 +18,11 @@ enum {
 
 typedef enum { ROW_HEADER, ROW_BODY, ROW_TOTAL } RowKind;
 
+typedef struct {
+    lxw_workbook *workbook;
+    GHashTable *formats; /* by look: libxlsxwriter hashes a repeated one anew for every cell */
+} Book;
+
 bool workbook_available(void)
 {
     return true;
@@ -38,7 +43,7 @@ static char *number_format(const Column *column)
     return column->sign ? g_strdup_printf("+%s;-%s;%s", plain, plain, plain) : g_strdup(plain);
 }
 
-static lxw_format *format_for(lxw_workbook *workbook, const Column *column, RowKind kind)
+static lxw_format *format_new(lxw_workbook *workbook, const Column *column, RowKind kind)
 {
     lxw_format *format = workbook_add_format(workbook);
     g_autofree char *number = number_format(column);
@@ -54,6 +59,18 @@ static lxw_format *format_for(lxw_workbook *workbook, const Column *column, RowK
     if (kind == ROW_HEADER && column->type != COLUMN_TEXT) {
         format_set_align(format, LXW_ALIGN_RIGHT);
         format_set_indent(format, 2); /* clear of the filter's button */
+    }
+    return format;
+}
+
+static lxw_format *format_for(const Book *book, const Column *column, RowKind kind)
+{
+    g_autofree char *number = number_format(column);
+    g_autofree char *look = g_strdup_printf("%d %s", kind, number);
+    lxw_format *format = g_hash_table_lookup(book->formats, look);
+    if (!format) {
+        format = format_new(book->workbook, column, kind);
+        g_hash_table_insert(book->formats, g_steal_pointer(&look), format);
     }
     return format;
 }
@@ -90,17 +107,16 @@ static lxw_error write_text(lxw_worksheet *sheet, lxw_row_t row, lxw_col_t at, c
     return worksheet_write_string(sheet, row, at, cell->str, format);
 }
 
-static lxw_error write_column(lxw_workbook *workbook, lxw_worksheet *sheet, const Table *table,
+static lxw_error write_column(const Book *book, lxw_worksheet *sheet, const Table *table,
                               lxw_col_t at)
 {
     const Column *column = table_column(table, at);
-    lxw_format *body = format_for(workbook, column, ROW_BODY);
-    lxw_format *total = format_for(workbook, column, ROW_TOTAL);
+    lxw_format *body = format_for(book, column, ROW_BODY);
+    lxw_format *total = format_for(book, column, ROW_TOTAL);
     g_autoptr(GString) text = g_string_new(NULL);
     column_spell_title(column, UNIT_HOURS, text);
     long width = g_utf8_strlen(text->str, -1);
-    lxw_error status =
-        write_text(sheet, 0, at, text->str, format_for(workbook, column, ROW_HEADER));
+    lxw_error status = write_text(sheet, 0, at, text->str, format_for(book, column, ROW_HEADER));
 
     size_t rows = table_row_count(table);
     for (lxw_row_t row = 0; row < rows + table_has_total(table) && !status; row++) {
@@ -120,15 +136,15 @@ static lxw_error write_column(lxw_workbook *workbook, lxw_worksheet *sheet, cons
     return status;
 }
 
-static lxw_error write_sheet(lxw_workbook *workbook, const Worksheet *source)
+static lxw_error write_sheet(const Book *book, const Worksheet *source)
 {
-    lxw_error status = workbook_validate_sheet_name(workbook, source->name);
+    lxw_error status = workbook_validate_sheet_name(book->workbook, source->name);
     if (status)
         return status;
-    lxw_worksheet *sheet = workbook_add_worksheet(workbook, source->name);
+    lxw_worksheet *sheet = workbook_add_worksheet(book->workbook, source->name);
     lxw_col_t columns = (lxw_col_t)table_column_count(source->table);
     for (lxw_col_t at = 0; at < columns && !status; at++)
-        status = write_column(workbook, sheet, source->table, at);
+        status = write_column(book, sheet, source->table, at);
 
     /* The filter stops short of the total, so that sorting leaves it last. */
     lxw_row_t rows = (lxw_row_t)table_row_count(source->table);
@@ -170,9 +186,10 @@ GBytes *render_workbook(const Worksheet *sheets, size_t count, Day date, GError 
     lxw_doc_properties properties = {.created = MAX((time_t)date * SECONDS_PER_DAY, 1)};
     lxw_error status = workbook_set_properties(workbook, &properties);
 
+    g_autoptr(GHashTable) formats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *failed = NULL;
     for (size_t i = 0; i < count && !status; i++)
-        if ((status = write_sheet(workbook, &sheets[i])))
+        if ((status = write_sheet(&(Book){workbook, formats}, &sheets[i])))
             failed = sheets[i].name;
     lxw_error closing = workbook_close(workbook);
     if (failed)
