@@ -38,7 +38,7 @@ static void test_a_whole_private_site(G_GNUC_UNUSED void **state)
     assert_lacks(read_file(path_in(folder, "labs.csv")), "school_sci");
     assert_lacks(read_file(path_in(folder, "slurm.conf")), "AccountingStoragePass");
 
-    g_autoptr(GPtrArray) files = site_files(site);
+    g_autoptr(GPtrArray) files = site_files(site, (Period){DAY_EARLIEST, DAY_LATEST});
     assert_int_equal(files->len, 5);
     g_ptr_array_add(files, g_strdup("."));
     for (unsigned i = 0; i < files->len; i++) {

@@ -321,14 +321,20 @@ static void test_files_make_a_whole_copy(G_GNUC_UNUSED void **state)
     write_file(folder, "more.conf", "PartitionName=more\n");
     write_file(folder, "contributions.csv", "");
     write_file(folder, "notes.txt", "");
+    write_file(folder, "shares.2026-08-01.txt", "");
+    write_file(folder, "shares.2026-09-15.txt", "");
+    write_file(folder, "shares.2026-10-31.txt", "");
+    write_file(folder, "shares.2026-11-01.txt", "");
     g_autoptr(Site) site = load_site(folder);
-    g_autoptr(GPtrArray) files = site_files(site);
+    g_autoptr(GPtrArray) files =
+        site_files(site, period_month(day_from_date((Date){2026, 10, 1}), 0));
     g_ptr_array_sort(files, by_text);
     g_ptr_array_add(files, NULL);
     assert_string_equal(
         keep(g_strjoinv(" ", (char **)files->pdata)),
         keep(g_strconcat(outside,
-                         " contributions.csv fairbill.ini labs.csv more.conf old.txt slurm.conf",
+                         " contributions.csv fairbill.ini labs.csv more.conf old.txt"
+                         " shares.2026-09-15.txt shares.2026-10-31.txt slurm.conf",
                          NULL)));
 }
 

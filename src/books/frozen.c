@@ -72,7 +72,7 @@ bool closing_freeze_site(Books *books, const Closing *closing, GError **error)
     Freezer freezer = {books->store, closing, kept};
     if (!keep_confs(&freezer, site, error))
         return false;
-    g_autoptr(GPtrArray) files = site_files(site);
+    g_autoptr(GPtrArray) files = site_files(site, closing->month);
     for (unsigned i = 0; i < files->len; i++) {
         const char *file = files->pdata[i];
         if (!keep_file(&freezer, g_path_is_absolute(file) ? file : site_path(site, file), error))

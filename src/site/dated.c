@@ -49,7 +49,8 @@ static bool put_in_order(SiteData *data, GArray *files, GError **error)
         if (i > 0 && file[-1].from == file->from)
             return fail(error, "%s and %s are for the same days; keep one", file[-1].path,
                         file->path);
-        g_ptr_array_add(data->files, (char *)file->path);
+        if (files != data->shares.trees) /* site_files picks among those */
+            g_ptr_array_add(data->files, (char *)file->path);
     }
     return true;
 }

@@ -1,4 +1,5 @@
 /* site.c - loading a site stage by stage, and its lifetime. */
+#include "fairbill/base/dated.h"
 #include "site/loading.h"
 
 #include <errno.h>
@@ -217,7 +218,7 @@ static void add_file(GPtrArray *files, const char *folder, const char *path)
         g_ptr_array_add(files, g_strdup(name));
 }
 
-GPtrArray *site_files(const Site *site)
+GPtrArray *site_files(const Site *site, Period period)
 {
     const SiteData *data = (const SiteData *)site;
     g_autofree char *whole = g_canonicalize_filename(site->folder, NULL);
@@ -225,5 +226,9 @@ GPtrArray *site_files(const Site *site)
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < data->files->len; i++)
         add_file(files, folder, data->files->pdata[i]);
+    const GArray *trees = data->shares.trees;
+    for (unsigned i = 0; i < trees->len; i++)
+        if (periods_meet(dated_days(trees, i), period))
+            add_file(files, folder, g_array_index(trees, DatedFile, i).path);
     return files;
 }

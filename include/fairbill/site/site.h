@@ -123,5 +123,6 @@ Policy *site_open_policy(const Site *site, const char *name, GError **error);
 const ShareSettings *site_shares(const Site *site, const char *policy_name);
 
 /* Every file that settings, prices or shares are read from, relative to the folder where it lies
- * inside it: a copy of these is a copy of the site. */
-GPtrArray *site_files(const Site *site);
+ * inside it: a copy of these is a copy of the site. Of the dated trees of shares, which may be
+ * large and change daily, it has those that hold in the period. */
+GPtrArray *site_files(const Site *site, Period period);
