@@ -6,7 +6,7 @@
 #include "publish/finance_files.h"
 
 /* Made once the closing is recorded, so that the audit copy tells of it. */
-static bool publish_finance(Books *books, const Edition *edition, GPtrArray *files, GError **error)
+static bool keep_finance(Books *books, int64_t closing, const Edition *edition, GError **error)
 {
     const Site *site = books->site;
     if (!finance_report_wanted(site))
@@ -14,7 +14,18 @@ static bool publish_finance(Books *books, const Edition *edition, GPtrArray *fil
     const char *policy = edition->policy ? edition->policy : site->policy;
     g_autoptr(FinanceReport) report = finance_report_new(books, edition->period, policy, error);
     g_autoptr(Press) press = report ? site_press(site, error) : NULL;
-    return press && finance_files_write(report, press, edition->folder, files, error);
+    if (!press)
+        return false;
+    for (const FinanceFile *file = finance_files; file < finance_files + FINANCE_FILE_COUNT;
+         file++) {
+        if (!file->is_wanted(report))
+            continue;
+        g_autoptr(GBytes) bytes = file->make(report, press, error);
+        if (!bytes || !store_keep_file(books->store, closing, KEPT_REPORT, file->name,
+                                       text_of_bytes(bytes), error))
+            return false;
+    }
+    return true;
 }
 
 static bool keep_reports(Store *store, int64_t closing, const char *folder, const GPtrArray *files,
@@ -46,7 +57,6 @@ bool close_month(Books *books, const CloseRequest *request, GError **error)
     g_autoptr(GPtrArray) files = folder ? publish(books, &edition, error) : NULL;
     int64_t closing;
     return files && books_record_closing(books, request, &closing, error) &&
-           publish_finance(books, &edition, files, error) &&
            keep_reports(books->store, closing, folder, files, error) &&
-           store_commit(transaction, error);
+           keep_finance(books, closing, &edition, error) && store_commit(transaction, error);
 }

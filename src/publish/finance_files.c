@@ -1,7 +1,6 @@
 /* finance_files.c - the finance report as finance.pdf, finance.xlsx and journal.csv. */
 #include "publish/finance_files.h"
 
-#include "fairbill/base/file.h"
 #include "fairbill/render/table_text.h"
 #include "fairbill/render/workbook.h"
 
@@ -17,7 +16,7 @@ static GBytes *audit_copy(FinanceReport *report, Press *press, GError **error)
     return press_audit_pdf(press, report->document, error);
 }
 
-static GBytes *workbook(const FinanceReport *report, GError **error)
+static GBytes *workbook(FinanceReport *report, G_GNUC_UNUSED Press *press, GError **error)
 {
     g_autofree Worksheet *sheets = g_new(Worksheet, report->tables->len);
     for (unsigned i = 0; i < report->tables->len; i++) {
@@ -27,25 +26,29 @@ static GBytes *workbook(const FinanceReport *report, GError **error)
     return render_workbook(sheets, report->tables->len, report->date, error);
 }
 
-static bool write_if_made(const char *folder, const char *name, GBytes *content, GPtrArray *files,
-                          GError **error)
+static GBytes *journal(FinanceReport *report, G_GNUC_UNUSED Press *press,
+                       G_GNUC_UNUSED GError **error)
 {
-    if (!content)
-        return true;
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_ptr_array_add(files, g_strdup(name));
-    return file_write(path, text_of_bytes(content), error);
+    return render_csv(report->journal);
 }
 
-bool finance_files_write(FinanceReport *report, Press *press, const char *folder, GPtrArray *files,
-                         GError **error)
+static bool always(G_GNUC_UNUSED const FinanceReport *report)
 {
-    g_autoptr(GBytes) pdf = audit_copy(report, press, error);
-    g_autoptr(GBytes) xlsx = pdf && workbook_available() ? workbook(report, error) : NULL;
-    if (!pdf || (!xlsx && workbook_available()))
-        return false;
-    g_autoptr(GBytes) journal = report->journal ? render_csv(report->journal) : NULL;
-    return folder_make(folder, error) && write_if_made(folder, "finance.pdf", pdf, files, error) &&
-           write_if_made(folder, "finance.xlsx", xlsx, files, error) &&
-           write_if_made(folder, "journal.csv", journal, files, error);
+    return true;
 }
+
+static bool has_workbook(G_GNUC_UNUSED const FinanceReport *report)
+{
+    return workbook_available();
+}
+
+static bool has_journal(const FinanceReport *report)
+{
+    return report->journal != NULL;
+}
+
+const FinanceFile finance_files[FINANCE_FILE_COUNT] = {
+    {"finance.pdf", always, audit_copy},
+    {"finance.xlsx", has_workbook, workbook},
+    {"journal.csv", has_journal, journal},
+};

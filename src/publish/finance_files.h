@@ -4,7 +4,12 @@
 #include "fairbill/render/pages.h"
 #include "fairbill/report/finance.h"
 
-/* Writes those that the report has data for into `folder`, and adds their names (char *, for the
- * array to free) to `files`. It does not touch the store. Call it once for a report. */
-bool finance_files_write(FinanceReport *report, Press *press, const char *folder, GPtrArray *files,
-                         GError **error);
+typedef struct {
+    const char *name;
+    bool (*is_wanted)(const FinanceReport *report);
+    /* It does not touch the store. Call it once for a report. */
+    GBytes *(*make)(FinanceReport *report, Press *press, GError **error);
+} FinanceFile;
+
+enum { FINANCE_FILE_COUNT = 3 };
+extern const FinanceFile finance_files[FINANCE_FILE_COUNT];

@@ -16,6 +16,7 @@ typedef GBytes *(*Maker)(const Printing *printing, const LabFigures *lab, GError
 typedef struct {
     Maker make;
     const LabFigures *lab;
+    const FinanceFile *finance; /* in place of both */
 } Order;
 
 struct Printing {
@@ -23,7 +24,7 @@ struct Printing {
     Press *press;
     const Staging *staging;
     GPtrArray *files;
-    GArray *orders; /* of Order, one for each of the first files */
+    GArray *orders; /* of Order, one for each file */
 };
 
 static Statement statement_of(const Printing *printing, const LabFigures *lab)
@@ -97,26 +98,29 @@ static char *lab_file_name(size_t kind, const char *account)
     return g_strdup_printf("%s/%s.%s", lab_files[kind].folder, name, lab_files[kind].extension);
 }
 
-static void order(Printing *printing, char *file, Maker make, const LabFigures *lab)
+static void order(Printing *printing, char *file, Order wanted)
 {
     g_ptr_array_add(printing->files, file);
-    g_array_append_vals(printing->orders, &(Order){make, lab}, 1);
+    g_array_append_val(printing->orders, wanted);
 }
 
 /* The longest come first, so that the workers finish together. */
 static void order_all(Printing *printing, unsigned parts)
 {
     const Material *material = printing->material;
+    for (size_t i = 0; material->finance && i < FINANCE_FILE_COUNT; i++)
+        if (finance_files[i].is_wanted(material->finance))
+            order(printing, g_strdup(finance_files[i].name), (Order){.finance = &finance_files[i]});
     if (parts & PART_OVERVIEW)
-        order(printing, g_strdup("overview.pdf"), make_overview, NULL);
+        order(printing, g_strdup("overview.pdf"), (Order){.make = make_overview});
     if (parts & PART_COMPARISON && material->comparison)
-        order(printing, g_strdup("comparison.pdf"), make_comparison, NULL);
+        order(printing, g_strdup("comparison.pdf"), (Order){.make = make_comparison});
     for (unsigned i = 0; i < material->labs->len; i++) {
         const LabFigures *lab = material->labs->pdata[i];
         for (size_t kind = 0; kind < G_N_ELEMENTS(lab_files); kind++)
             if (parts & lab_files[kind].part)
                 order(printing, lab_file_name(kind, lab->standing->lab->account),
-                      lab_files[kind].make, lab);
+                      (Order){.make = lab_files[kind].make, .lab = lab});
     }
 }
 
@@ -125,7 +129,9 @@ static bool fill_order(size_t index, void *context, GError **error)
     const Printing *printing = context;
     const Order *wanted = &g_array_index(printing->orders, Order, index);
     const char *file = printing->files->pdata[index];
-    g_autoptr(GBytes) bytes = wanted->make(printing, wanted->lab, error);
+    g_autoptr(GBytes) bytes =
+        wanted->finance ? wanted->finance->make(printing->material->finance, printing->press, error)
+                        : wanted->make(printing, wanted->lab, error);
     if (!bytes)
         g_prefix_error(error, "cannot draw %s: ", file);
     return bytes && staging_write(printing->staging, file, text_of_bytes(bytes), error);
@@ -142,8 +148,6 @@ static GPtrArray *print_all(const Material *material, Press *press, const Editio
     Printing printing = {material, press, staging, files, orders};
     order_all(&printing, edition->parts);
     bool ok = workers_run(orders->len, fill_order, &printing, error) &&
-              (!material->finance || finance_files_write(material->finance, press,
-                                                         staging_folder(staging), files, error)) &&
               staging_commit(staging, files, error);
     return ok ? g_steal_pointer(&files) : NULL;
 }

@@ -85,11 +85,6 @@ void staging_free(Staging *staging)
     g_free(staging);
 }
 
-const char *staging_folder(const Staging *staging)
-{
-    return staging->folder;
-}
-
 static bool file_holds(const char *path, Text content)
 {
     struct stat status;

@@ -12,10 +12,7 @@ Staging *staging_new(const Edition *edition, GError **error);
 void staging_free(Staging *staging);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Staging, staging_free)
 
-/* Hidden inside the edition's, with the sub-folders that its parts need. */
-const char *staging_folder(const Staging *staging);
-
-/* `name` is relative to the folder. Safe to call from a forked process. */
+/* `name` is relative to the edition's folder. Safe to call from a forked process. */
 bool staging_write(const Staging *staging, const char *name, Text content, GError **error);
 
 /* Moves the named files into the edition's folder, and removes what they make out of date. */
