@@ -1,4 +1,5 @@
 /* test_store_read.c - the rollup as a cache, runaways, and the record of sources. */
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "support/stores.h"
@@ -140,6 +141,47 @@ static void a_failed_visit_ends_the_reading(void **state G_GNUC_UNUSED)
     assert_int_equal(visits, 1);
 }
 
+typedef struct {
+    uint32_t seen, most;
+} Counting;
+
+static bool expect_next_job(const StoredRun *run, void *context, GError **error)
+{
+    Counting *counting = context;
+    if (run->job.number != ++counting->seen)
+        return fail_as(error, ERROR_FAILED, "job %u came out of order", run->job.number);
+    return counting->seen < counting->most || fail_as(error, ERROR_FAILED, "enough");
+}
+
+/* Quiet hours around one that fills every batch of its scanner, so that the others must wait. */
+static void runs_come_in_order_however_they_are_shared_out(void **state G_GNUC_UNUSED)
+{
+    enum { QUIET = 100, CROWD = 60000, JOBS = 2 * QUIET + CROWD };
+    g_autoptr(GString) dump = g_string_new("JobID|Account|Submit|Start|End|AllocTRES\n");
+    for (int job = 1; job <= JOBS; job++) {
+        int start = 1790000000 + 3600 * (MIN(job, QUIET) + MAX(job - QUIET - CROWD, 0));
+        g_string_append_printf(dump, "%d|kelp|%d|%d|%d|billing=1,cpu=1\n", job, start, start,
+                               start + 60);
+    }
+    g_autoptr(Store) store = open_test_store(store_of(dump_file(dump->str)));
+    const uint32_t stops[] = {50, JOBS / 2, JOBS + 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
+        Counting counting = {0, stops[i]};
+        bool ended = store_each_run(store, 0, DUMP_LATEST_TIME, expect_next_job, &counting, NULL);
+        assert_int_equal(ended, stops[i] > JOBS);
+        assert_int_equal(counting.seen, MIN(stops[i], JOBS));
+    }
+}
+
+static void a_store_that_is_replaced_meanwhile_is_not_mixed_in(void **state G_GNUC_UNUSED)
+{
+    const char *path = store_of(history("month_oct_PXD"));
+    g_autoptr(Store) store = open_test_store(path);
+    const char *before = describe_runs(store);
+    assert_int_equal(rename(store_of(history("month_nov_PXD")), path), 0);
+    assert_same_lines(describe_runs(store), before);
+}
+
 static void billing_late_in_a_dump_counts_for_all_of_it(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GString) dump = g_string_new(HEADER);
@@ -254,6 +296,8 @@ int main(void)
         cmocka_unit_test(a_reader_that_cannot_save_is_still_right),
         cmocka_unit_test(runaways_are_held_out_and_listed),
         cmocka_unit_test(a_failed_visit_ends_the_reading),
+        cmocka_unit_test(runs_come_in_order_however_they_are_shared_out),
+        cmocka_unit_test(a_store_that_is_replaced_meanwhile_is_not_mixed_in),
         cmocka_unit_test(billing_late_in_a_dump_counts_for_all_of_it),
         cmocka_unit_test(sources_say_what_they_cover_and_changed),
         cmocka_unit_test(the_view_names_every_state_and_kind_of_job),

@@ -7,30 +7,38 @@ struct Conveyor {
     RowMaker make;
     void *context;
     GThread *thread;
-    /* Of Batch. The conveyor itself goes into `empty` for an errand, and `full` for the end. */
-    GAsyncQueue *empty, *full;
+    GAsyncQueue *waiting; /* for the maker: batches to fill again, and errands */
+    GAsyncQueue *full;    /* of Batch; the conveyor itself marks the end */
     GAsyncQueue *errands_done;
-    Errand errand;
-    void *errand_context;
+    Batch *batches[MOST_BATCHES];
     int batch_count;
     Batch *filling, *lent;
     int stopping;
     GError *error;
 };
 
+static bool is_batch(const Conveyor *conveyor, const void *item)
+{
+    for (int i = 0; i < conveyor->batch_count; i++)
+        if (conveyor->batches[i] == item)
+            return true;
+    return false;
+}
+
 static Batch *empty_batch(Conveyor *conveyor)
 {
-    if (conveyor->batch_count < MOST_BATCHES && g_async_queue_length(conveyor->empty) <= 0) {
-        conveyor->batch_count++;
-        return batch_new();
+    if (conveyor->batch_count < MOST_BATCHES && g_async_queue_length(conveyor->waiting) <= 0)
+        return conveyor->batches[conveyor->batch_count++] = batch_new();
+    for (;;) {
+        void *item = g_async_queue_pop(conveyor->waiting);
+        if (is_batch(conveyor, item)) {
+            batch_empty(item);
+            return item;
+        }
+        Errand *errand = item;
+        errand->run(errand->context);
+        g_async_queue_push(conveyor->errands_done, errand);
     }
-    void *next = g_async_queue_pop(conveyor->empty);
-    for (; next == conveyor; next = g_async_queue_pop(conveyor->empty)) {
-        conveyor->errand(conveyor->errand_context);
-        g_async_queue_push(conveyor->errands_done, conveyor);
-    }
-    batch_empty(next);
-    return next;
 }
 
 static void pass_on(Conveyor *conveyor)
@@ -78,7 +86,7 @@ Conveyor *conveyor_start(RowMaker make, void *context, GError **error)
 {
     g_autoptr(Conveyor) conveyor = g_new(Conveyor, 1);
     *conveyor = (Conveyor){.make = make, .context = context};
-    conveyor->empty = g_async_queue_new_full((GDestroyNotify)batch_free);
+    conveyor->waiting = g_async_queue_new();
     conveyor->full = g_async_queue_new();
     conveyor->errands_done = g_async_queue_new();
     conveyor->thread = g_thread_try_new("rows", run_maker, conveyor, error);
@@ -88,7 +96,7 @@ Conveyor *conveyor_start(RowMaker make, void *context, GError **error)
 Batch *conveyor_next(Conveyor *conveyor)
 {
     if (conveyor->lent)
-        g_async_queue_push(conveyor->empty, g_steal_pointer(&conveyor->lent));
+        g_async_queue_push(conveyor->waiting, g_steal_pointer(&conveyor->lent));
     void *next = g_async_queue_pop(conveyor->full);
     if (next == conveyor)
         g_thread_join(g_steal_pointer(&conveyor->thread));
@@ -97,17 +105,18 @@ Batch *conveyor_next(Conveyor *conveyor)
     return conveyor->lent;
 }
 
-void conveyor_offer(Conveyor *conveyor, Errand errand, void *context)
+void conveyor_offer(Conveyor *conveyor, Errand *errand)
 {
-    conveyor->errand = errand;
-    conveyor->errand_context = context;
-    g_async_queue_push(conveyor->empty, conveyor);
+    g_async_queue_push(conveyor->waiting, errand);
 }
 
-void conveyor_withdraw(Conveyor *conveyor)
+void conveyor_await(Conveyor *conveyor, Errand *errand)
 {
-    if (!g_async_queue_remove(conveyor->empty, conveyor))
-        g_async_queue_pop(conveyor->errands_done);
+    if (g_async_queue_remove(conveyor->waiting, errand))
+        errand->run(errand->context);
+    else
+        while (!errand->is_done)
+            ((Errand *)g_async_queue_pop(conveyor->errands_done))->is_done = true;
 }
 
 bool conveyor_finish(Conveyor *conveyor, GError **error)
@@ -125,8 +134,9 @@ void conveyor_free(Conveyor *conveyor)
     g_atomic_int_set(&conveyor->stopping, true);
     while (conveyor->thread)
         conveyor_next(conveyor);
-    batch_free(conveyor->filling);
-    g_async_queue_unref(conveyor->empty);
+    for (int i = 0; i < conveyor->batch_count; i++)
+        batch_free(conveyor->batches[i]);
+    g_async_queue_unref(conveyor->waiting);
     g_async_queue_unref(conveyor->full);
     g_async_queue_unref(conveyor->errands_done);
     g_clear_error(&conveyor->error);

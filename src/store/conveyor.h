@@ -22,10 +22,14 @@ Batch *conveyor_next(Conveyor *conveyor);
 
 /* Work for the maker's thread, should it run out of batches to fill. A third thread would keep
  * taking a core from the two that matter. */
-typedef void (*Errand)(void *context);
-void conveyor_offer(Conveyor *conveyor, Errand errand, void *context);
-/* Takes the offer back, or else waits until the errand is done. */
-void conveyor_withdraw(Conveyor *conveyor);
+typedef struct {
+    void (*run)(void *context);
+    void *context;
+    bool is_done;
+} Errand;
+void conveyor_offer(Conveyor *conveyor, Errand *errand);
+/* Returns once the errand is done: by the maker if it has begun, or else here. */
+void conveyor_await(Conveyor *conveyor, Errand *errand);
 
 /* What the maker returned. */
 bool conveyor_finish(Conveyor *conveyor, GError **error);

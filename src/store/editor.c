@@ -6,7 +6,7 @@
 
 struct Editor {
     Store *store;
-    Statement *insert, *keep, *remove;
+    Statement *insert, *replace, *keep, *remove;
     Rollup *rollup;
     Signposts *signposts;
     int64_t changed_from, changed_to;
@@ -19,14 +19,17 @@ Editor *editor_new(Store *store, GError **error)
     editor->rollup = rollup_new(store, (Period){INT32_MIN, INT32_MAX});
     if (!lexicon_load_all(store, error) || !days_make_current(store, error))
         return NULL;
-    editor->insert = sql_prepare(store, RUNS_INSERT, error);
-    if (editor->insert)
-        editor->keep = sql_prepare(
-            store, "INSERT INTO replaced SELECT ?, " RUN_COLUMNS " FROM run " OF_RUN, error);
-    if (editor->keep)
-        editor->remove = sql_prepare(store, "DELETE FROM run " OF_RUN, error);
-    if (editor->remove)
-        editor->signposts = signposts_new(store, error);
+    const Preparation statements[] = {
+        {&editor->insert, "INSERT OR FAIL INTO run SELECT " RUN_COLUMNS " FROM given_runs(?)"},
+        {&editor->replace, "REPLACE INTO run SELECT " RUN_COLUMNS " FROM given_runs(?)"},
+        /* Undoing a dump brings back what it found, not the steps that it took from there. */
+        {&editor->keep, "INSERT OR FAIL INTO replaced SELECT ?1, " RUN_COLUMNS
+                        " FROM given_runs(?2) WHERE " RUN_SOURCE " <> ?1"},
+        {&editor->remove, "DELETE FROM run " OF_RUN},
+    };
+    if (!sql_prepare_all(store, statements, G_N_ELEMENTS(statements), error))
+        return NULL;
+    editor->signposts = signposts_new(store, error);
     return editor->signposts ? g_steal_pointer(&editor) : NULL;
 }
 
@@ -35,6 +38,7 @@ void editor_free(Editor *editor)
     if (!editor)
         return;
     statement_free(editor->insert);
+    statement_free(editor->replace);
     statement_free(editor->keep);
     statement_free(editor->remove);
     rollup_free(editor->rollup);
@@ -70,37 +74,49 @@ static void sum_some(void *context)
 }
 
 /* Inserting is what an ingest waits for, so the rows are summed beside it. */
-bool editor_add(Editor *editor, const Row *const *rows, size_t count, Conveyor *helper,
-                GError **error)
+static bool put(Editor *editor, Statement *insert, const Row *const *rows, size_t count,
+                Conveyor *helper, GError **error)
 {
     Summing summing = {editor, rows, rows + count};
+    Errand errand = {.run = sum_some, .context = &summing};
     if (helper)
-        conveyor_offer(helper, sum_some, &summing);
-    bool ok = runs_insert(editor->insert, rows, count, error) &&
+        conveyor_offer(helper, &errand);
+    bool ok = runs_insert(insert, rows, count, error) &&
               signposts_add(editor->signposts, rows, count, error);
     if (helper)
-        conveyor_withdraw(helper);
+        conveyor_await(helper, &errand);
     while (ok && summing.next < summing.end)
         ok = account_for(editor, *summing.next++, 1, error);
     return ok;
 }
 
-/* Undoing a dump brings back what it found, not the steps that it took from there. */
-static bool keep_for_undoing(Editor *editor, const Row *stored, uint32_t source, GError **error)
+bool editor_add(Editor *editor, const Row *const *rows, size_t count, Conveyor *helper,
+                GError **error)
 {
-    if (stored->source == source)
-        return true;
-    sql_bind_int(editor->keep, source);
-    runs_bind_key(editor->keep, stored);
-    return sql_finish(editor->keep, error);
+    return count == 0 || put(editor, editor->insert, rows, count, helper, error);
 }
 
-bool editor_replace(Editor *editor, const Row *stored, const Row *row, GError **error)
+static bool retire(Editor *editor, const Row *stored, const Row *successor, GError **error)
 {
+    if (!account_for(editor, stored, -1, error))
+        return false;
+    if (rows_share_key(stored, successor))
+        return true;
     runs_bind_key(editor->remove, stored);
-    return keep_for_undoing(editor, stored, row->source, error) &&
-           sql_finish(editor->remove, error) && account_for(editor, stored, -1, error) &&
-           editor_add(editor, &row, 1, NULL, error);
+    return sql_finish(editor->remove, error);
+}
+
+bool editor_replace(Editor *editor, const Row *const *stored, const Row *const *rows, size_t count,
+                    Conveyor *helper, GError **error)
+{
+    if (count == 0)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        if (!retire(editor, stored[i], rows[i], error))
+            return false;
+    sql_bind_int(editor->keep, rows[0]->source);
+    return runs_insert(editor->keep, stored, count, error) &&
+           put(editor, editor->replace, rows, count, helper, error);
 }
 
 bool editor_finish(Editor *editor, int64_t *changed_from, int64_t *changed_to, GError **error)

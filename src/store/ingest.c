@@ -51,6 +51,20 @@ static void note_cluster(Load *load, const Word *cluster)
                        g_ascii_strcasecmp(load->stranger, load->cluster) == 0;
 }
 
+typedef struct {
+    const Load *load;
+    const Batch *batch;
+} Survey;
+
+static void survey_rows(void *context)
+{
+    const Survey *survey = context;
+    for (size_t i = 0; i < survey->batch->count; i++) {
+        requeue_watch_see(survey->load->watch, survey->batch->sorted[i]);
+        extent_see(survey->load->extent, survey->batch->sorted[i]);
+    }
+}
+
 static bool write_batch(Load *load, Batch *batch, GError **error)
 {
     Dictionary *dictionaries = lexicon_dictionaries(load->store->lexicon);
@@ -62,8 +76,6 @@ static bool write_batch(Load *load, Batch *batch, GError **error)
             note_cluster(load, row->words[CLUSTERS]);
         row->source = (uint32_t)load->source;
         row->lacks_billing = !load->billing_recorded;
-        requeue_watch_see(load->watch, row);
-        extent_see(load->extent, row);
         if (!(row->times.unfinished && run_is_runaway(&row->times)))
             load->days_over +=
                 MAX(0, (row->times.end - row->times.start) / SECONDS_PER_DAY - DAYS_FOR_EACH_RUN);
@@ -73,7 +85,11 @@ static bool write_batch(Load *load, Batch *batch, GError **error)
             error, load->name, 0,
             "past their first 3 days, its runs add up to more than the limit of 2,000,000 "
             "days; check Start and End, or dump a shorter period at a time");
-    return writer_merge(load->writer, batch, load->conveyor, error);
+    Errand survey = {.run = survey_rows, .context = &(Survey){load, batch}};
+    conveyor_offer(load->conveyor, &survey);
+    bool is_merged = writer_merge(load->writer, batch, load->conveyor, error);
+    conveyor_await(load->conveyor, &survey);
+    return is_merged;
 }
 
 /* Rows wait for the end of the dump if it is not yet known whether it records billing, or if they

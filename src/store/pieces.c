@@ -69,8 +69,7 @@ bool pieces_join(Store *store, const Row *a, const Row *b, Row *merged, GError *
 
 bool pieces_move(Store *store, const Row *from, const Row *to, GError **error)
 {
-    if (from->times.suspended == 0 ||
-        (rows_order(from, to) == 0 && from->words[CLUSTERS] == to->words[CLUSTERS]))
+    if (from->times.suspended == 0 || rows_share_key(from, to))
         return true;
     g_autoptr(Statement) move = sql_prepare(
         store, "UPDATE OR REPLACE piece SET (submit, job, task, cluster) = (?, ?, ?, ?) " OF_RUN,

@@ -43,6 +43,11 @@ static inline int rows_order(const Row *a, const Row *b)
     return (first > second) - (first < second);
 }
 
+static inline bool rows_share_key(const Row *a, const Row *b)
+{
+    return rows_order(a, b) == 0 && a->words[CLUSTERS] == b->words[CLUSTERS];
+}
+
 /* It ended in a way that another run of its job may follow. */
 static inline bool row_was_interrupted(const Row *row)
 {

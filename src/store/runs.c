@@ -69,7 +69,7 @@ static int given_disconnect(sqlite3_vtab *table)
     return SQLITE_OK;
 }
 
-/* The only constraint that RUNS_INSERT has is its argument. */
+/* The only constraint that it is given is its argument. */
 static int given_plan(sqlite3_vtab *table G_GNUC_UNUSED, sqlite3_index_info *plan)
 {
     if (plan->nConstraint != 1 || !plan->aConstraint[0].usable)
@@ -97,8 +97,18 @@ static int given_has_ended(sqlite3_vtab_cursor *base)
     return cursor->given.next == cursor->given.end;
 }
 
+/* SQLite's pages push the words out of the processor's cache. */
+static void fetch_words(const Row *row)
+{
+    for (DictionaryKind kind = 0; kind < DICTIONARY_COUNT; kind++)
+        __builtin_prefetch(row->words[kind]);
+    __builtin_prefetch(row->name.data);
+}
+
 static int arrive(Cursor *cursor)
 {
+    if (cursor->given.end - cursor->given.next > 2)
+        fetch_words(cursor->given.next[2]);
     if (!given_has_ended(&cursor->base))
         row_to_numbers(*cursor->given.next, cursor->numbers);
     return SQLITE_OK;

@@ -20,8 +20,8 @@ typedef bool (*RowVisit)(const Row *row, void *context);
 /* Runs a RUNS_SCAN whose own parameters are bound. */
 bool runs_scan(Store *store, Statement *scan, RowVisit visit, void *context, GError **error);
 
-#define RUNS_INSERT "INSERT OR FAIL INTO run SELECT " RUN_COLUMNS " FROM given_runs(?)"
-/* Runs a RUNS_INSERT. */
+/* Runs an INSERT that takes the rows `FROM given_runs(?)`, its last parameter. With OR FAIL, SQLite
+ * does not copy each page that it changes to a journal for the statement. */
 bool runs_insert(Statement *insert, const Row *const *rows, size_t count, GError **error);
 
 #define OF_RUN "WHERE submit = ? AND job = ? AND task = ? AND cluster = ?"

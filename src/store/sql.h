@@ -22,6 +22,11 @@ extern const char deliveries_schema[];
 
 typedef struct Statement Statement;
 Statement *sql_prepare(Store *store, const char *sql, GError **error);
+typedef struct {
+    Statement **statement;
+    const char *sql;
+} Preparation;
+bool sql_prepare_all(Store *store, const Preparation *list, size_t count, GError **error);
 void statement_free(Statement *statement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statement, statement_free)
 
