@@ -11,8 +11,13 @@ AC_CHECK_TYPE([__int128], [], [AC_MSG_ERROR([exact sums need a 64-bit compiler w
 
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.68 sqlite3 >= 3.34 zlib yajl >= 2.1 libxxhash >= 0.8])
-PKG_CHECK_MODULES([PRESS], [cairo >= 1.16 pangocairo pangoft2 fontconfig libpng >= 1.6.22
+PKG_CHECK_MODULES([PRESS], [cairo >= 1.16 pangocairo pangoft2 fontconfig freetype2 harfbuzz libpng >= 1.6.22
     gio-unix-2.0 gmime-3.0])
+
+dnl With the older one of EL9, statements take a sixth longer to draw.
+PKG_CHECK_MODULES([SUBSET], [harfbuzz-subset >= 4.4],
+    [AC_DEFINE([HAVE_HARFBUZZ_SUBSET], [1], [HarfBuzz can say how it renumbers glyphs])
+     PRESS_LIBS="$PRESS_LIBS $SUBSET_LIBS"], [:])
 
 dnl These two ship no pkg-config file.
 AC_CHECK_LIB([csv], [csv_parse], [CORE_LIBS="$CORE_LIBS -lcsv -lm"],

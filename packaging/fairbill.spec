@@ -12,7 +12,7 @@ BuildRequires:  gcc make
 BuildRequires:  pkgconfig(glib-2.0) >= 2.68 pkgconfig(gio-unix-2.0) pkgconfig(sqlite3) >= 3.34
 BuildRequires:  pkgconfig(zlib) pkgconfig(yajl) pkgconfig(libxxhash) pkgconfig(gmime-3.0)
 BuildRequires:  pkgconfig(cairo) pkgconfig(pangocairo) pkgconfig(fontconfig) pkgconfig(libpng)
-BuildRequires:  libcsv-devel libharu-devel
+BuildRequires:  pkgconfig(freetype2) pkgconfig(harfbuzz) libcsv-devel libharu-devel
 %if %{with xlsx}
 BuildRequires:  pkgconfig(xlsxwriter)
 %endif

@@ -5,6 +5,8 @@
 #include <pango/pangocairo.h>
 #include <pango/pangofc-fontmap.h>
 
+#include "render/abridged_font.h"
+
 /* Words are shaped at one size and scaled to any other. */
 enum { EM = 1000 * PANGO_SCALE, ASCII_COUNT = 128 };
 /* In ems. */
@@ -30,7 +32,7 @@ typedef struct {
 struct Typesetter {
     PangoLayout *layout;
     TypeCase cases[2]; /* regular, then bold */
-    GHashTable *fonts; /* a reference to each font that a glyph points to */
+    GHashTable *fonts; /* PangoFont to AbridgedFont, for each that a glyph points to */
 };
 
 static unsigned text_hash(const void *key)
@@ -107,11 +109,6 @@ static TypeCase type_case_new(const char *families, PangoWeight weight)
                       .words = g_hash_table_new_full(text_hash, text_same, word_free, NULL)};
 }
 
-static void font_release(void *font)
-{
-    cairo_font_face_destroy(font);
-}
-
 Typesetter *typesetter_new(const char *families, GError **error)
 {
     g_autoptr(Typesetter) typesetter = g_new(Typesetter, 1);
@@ -119,7 +116,8 @@ Typesetter *typesetter_new(const char *families, GError **error)
         .layout = layout_new(),
         .cases = {type_case_new(families, PANGO_WEIGHT_NORMAL),
                   type_case_new(families, PANGO_WEIGHT_SEMIBOLD)},
-        .fonts = g_hash_table_new_full(NULL, NULL, font_release, NULL),
+        .fonts =
+            g_hash_table_new_full(NULL, NULL, g_object_unref, (GDestroyNotify)abridged_font_free),
     };
     PangoFont *font = pango_context_load_font(pango_layout_get_context(typesetter->layout),
                                               typesetter->cases[0].description);
@@ -149,13 +147,12 @@ void typesetter_free(Typesetter *typesetter)
     g_free(typesetter);
 }
 
-static cairo_font_face_t *font_of(Typesetter *typesetter, const PangoGlyphItem *run)
+static const AbridgedFont *font_of(Typesetter *typesetter, const PangoGlyphItem *run)
 {
-    cairo_font_face_t *font = cairo_scaled_font_get_font_face(
-        pango_cairo_font_get_scaled_font(PANGO_CAIRO_FONT(run->item->analysis.font)));
+    PangoFont *font = run->item->analysis.font;
     if (!g_hash_table_contains(typesetter->fonts, font))
-        g_hash_table_add(typesetter->fonts, cairo_font_face_reference(font));
-    return font;
+        g_hash_table_insert(typesetter->fonts, g_object_ref(font), abridged_font_new(font));
+    return g_hash_table_lookup(typesetter->fonts, font);
 }
 
 /* The bytes behind the cluster that starts at this glyph: they end where the next one's start. */
@@ -180,14 +177,13 @@ static int advance_of(const PangoGlyphItem *run, const PangoGlyphInfo *info, con
 
 static void add_run(Typesetter *typesetter, const PangoGlyphItem *run, Word *word, GArray *glyphs)
 {
-    cairo_font_face_t *font = font_of(typesetter, run);
+    unsigned first = glyphs->len;
     int last_cluster = -1;
     for (int i = 0; i < run->glyphs->num_glyphs; i++) {
         const PangoGlyphInfo *info = &run->glyphs->glyphs[i];
         if (info->glyph == PANGO_GLYPH_EMPTY)
             continue;
         Glyph glyph = {
-            .font = font,
             .index = info->glyph & PANGO_GLYPH_UNKNOWN_FLAG ? 0 : info->glyph,
             .advance = (double)advance_of(run, info, word) / EM,
             .right = (double)info->geometry.x_offset / EM,
@@ -201,6 +197,9 @@ static void add_run(Typesetter *typesetter, const PangoGlyphItem *run, Word *wor
         word->width += glyph.advance;
         g_array_append_val(glyphs, glyph);
     }
+    if (glyphs->len > first)
+        abridged_font_assign(font_of(typesetter, run), &g_array_index(glyphs, Glyph, first),
+                             glyphs->len - first);
 }
 
 static bool is_digit(Text text)
