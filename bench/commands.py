@@ -12,7 +12,6 @@ from rig import PERIOD, ROOT, Bench, cached, duration, month, print_table, run, 
 
 MOST_HISTORY, MOST_START_UPS = 1.5, 2
 QUICK_REPEATS = 20  # a few milliseconds are mostly noise
-CUMULATIVE = "contributions PERIOD --show use"  # sums every month since each purchase
 TABLES = [
     "usage PERIOD",
     "usage PERIOD --by lab,user,partition",
@@ -23,9 +22,11 @@ TABLES = [
     "compare old current PERIOD",
     "charges PERIOD",
     "contributions PERIOD",
-    CUMULATIVE,
+    "contributions PERIOD --show use",
+    "contributions PERIOD --show nodes",
     "reconcile PERIOD",
     "explain JOB",
+    "ingest --list",
     "weights",
     "weights --format slurm",
     "advise --precision fp16",
@@ -90,7 +91,7 @@ def on_large_sites(bench: Bench) -> None:
         history = median(year / whole for _, whole, year in rounds)
         return [title(line), duration(median(whole for _, whole, _ in rounds)),
                 bench.judge(f"{tenfold:.1f}×", tenfold <= MOST_TENFOLD),
-                bench.judge(f"{history:.2f}×", history <= MOST_HISTORY or line == CUMULATIVE)]
+                bench.judge(f"{history:.2f}×", history <= MOST_HISTORY)]
 
     print_table(["Command", f"{bench.jobs:,} jobs", f"Against a tenth ({MOST_TENFOLD}×)",
                  f"With 11 more months ({MOST_HISTORY}×)"], map(row, WRITERS + TABLES))

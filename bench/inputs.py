@@ -7,12 +7,13 @@ from statistics import median
 from centre import make_full_site
 from respell import LOCAL_ZONE
 from rig import (Bench, cached, duration, month, peak_megabytes, print_table, remove, rows_of,
-                 seconds)
+                 run, seconds)
 
 MOST_MEGABYTES, MOST_BYTES_A_JOB, MOST_TENFOLD = 128, 80, 12
 FORMS = {"plain": "`sacct -P`", "epoch": "Epoch seconds", "local": "Local times, clocks go back",
          "names": "A unique name on every job", "clusters": "Four clusters", "all": "`-o ALL`",
-         "gzip": "gzip", "csv": "Quoted CSV", "shuffled": "Shuffled rows", "json": "`--json`"}
+         "gzip": "gzip", "csv": "Quoted CSV", "shuffled": "Shuffled rows", "json": "`--json`",
+         "revised": "Over the same runs, stored with no names"}
 
 
 @dataclass
@@ -26,13 +27,21 @@ class Load:
 
 def load(bench: Bench, form: str, jobs: int) -> Load:
     dump = month(jobs)
-    if form != "plain":
+    if form not in ("plain", "revised"):
         dump = cached(f"{jobs}.{form}", "respell.py", form, dump)
     make_full_site("site", LOCAL_ZONE if form == "local" else "UTC")
     ingest = bench.fairbill("ingest", dump)
+
+    def start_afresh() -> None:
+        remove("site/fairbill.db")
+        if form == "revised":
+            nameless = cached(f"{jobs}.nameless", "respell.py", "nameless", dump)
+            run(bench.fairbill("ingest", nameless))
+
+    start_afresh()
     megabytes, times = peak_megabytes(ingest), []
     for _ in range(bench.runs):
-        remove("site/fairbill.db")
+        start_afresh()
         times.append(seconds(ingest))
     used = rows_of(bench.fairbill("usage", "--period", "2026", "--policy", "recorded", "--unit",
                                   "seconds", "--format", "csv"))

@@ -123,6 +123,10 @@ def with_unique_names(dump: Path) -> None:
     write(row | {"JobName": f"{row['JobName']}_{row['JobIDRaw']}"} for row in read(dump))
 
 
+def without_names(dump: Path) -> None:
+    write(row | {"JobName": ""} for row in read(dump))
+
+
 def earlier(dump: Path, months: int) -> None:
     """Each dump spans 31 days, so they follow on from one another, with lower job numbers."""
     @functools.cache
@@ -140,7 +144,7 @@ def earlier(dump: Path, months: int) -> None:
 
 FORMS = {"gzip": as_gzip, "csv": as_csv, "json": as_json, "all": with_all_columns,
          "epoch": in_epoch_seconds, "local": in_local_time, "shuffled": shuffled,
-         "clusters": on_four_clusters, "names": with_unique_names}
+         "clusters": on_four_clusters, "names": with_unique_names, "nameless": without_names}
 
 if __name__ == "__main__":
     form, source = sys.argv[1], Path(sys.argv[2])
