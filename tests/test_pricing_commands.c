@@ -102,6 +102,27 @@ static const char *explained_site(const char *ini)
     return site;
 }
 
+static void only_a_host_that_nothing_knows_is_named(G_GNUC_UNUSED void **state)
+{
+    const char *site = utc_site("NodeName=n[01-02] CPUs=1\nPartitionName=p Nodes=n[01-02]\n",
+                                "[nodes n[01-02],alone,pair[1-2]]\ncpu = grace\n"
+                                "[nodes ordered]\ncpu = grace\nfrom = 2026-11-01\n");
+    fairbill("ingest", "--site", site, "--covers", "2026-09..2026-10",
+             write_file(site, "jobs.txt",
+                        "JobID|Account|Partition|Submit|Start|End|NodeList|AllocTRES\n"
+                        "1|kelp|p|1788300000|1788300000|1788303600|alone|cpu=1,node=1\n"
+                        "2|kelp|p|1791194400|1791194400|1791198000|pair[1-2]|cpu=2,node=2\n"));
+    assert_string_equal(try_fairbill("usage", "--site", site, "--period", "2026-10").err, "");
+
+    append_file(site, "fairbill.ini", "[nodes n[1-2]]\ncpu = epyc-7763\n");
+    const char *const commands[] = {"usage", "reconcile", "report", "close"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        Outcome outcome = try_fairbill(commands[i], "--site", site, "--period", "2026-10");
+        assert_int_equal(outcome.status, 0);
+        assert_contains(outcome.err, "names n[1-2], which no slurm.conf lists");
+    }
+}
+
 #define DATED "[policy own]\nbase = fp64\nfrom 2026-11-01 = max-category\n"
 
 static void a_run_keeps_the_rate_that_it_started_with(G_GNUC_UNUSED void **state)
@@ -205,6 +226,7 @@ int main(void)
         cmocka_unit_test(explain_agrees_with_usage),
         cmocka_unit_test(a_rate_too_high_to_hold_is_refused),
         cmocka_unit_test(naming_nodes_later_reprices_stored_runs),
+        cmocka_unit_test(only_a_host_that_nothing_knows_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) + run_cases(mistakes, test_mistake);
 }

@@ -1,8 +1,9 @@
-/* cautions.c - what an answer must be read with: missing days, runaways and closed months. */
+/* cautions.c - what an answer must be read with: gaps, unknown hosts and closed months. */
 #include "cli/command.h"
 #include "fairbill/base/words.h"
 #include "fairbill/books/closing.h"
 #include "fairbill/books/coverage.h"
+#include "fairbill/books/unknown_hosts.h"
 
 /* For a period with nothing in it, which is most often the wrong period. */
 static bool say_what_is_stored(Books *books, Period period, GError **error)
@@ -32,10 +33,21 @@ static void warn_of(const Coverage *coverage)
                  coverage->runaways == 1 ? "is" : "are");
 }
 
+bool cli_warn_of_hosts(Books *books, Period period, GError **error)
+{
+    g_autofree char *hosts = books_unknown_hosts(books, period, error);
+    if (hosts && *hosts)
+        cli_warn("[nodes] in " SITE_SETTINGS_FILE
+                 " names %s, which no slurm.conf lists and no run of %s held; "
+                 "correct the name, or date the section with 'from' or 'until'",
+                 words_of("%s", hosts).text, period_words(period).text);
+    return hosts != NULL;
+}
+
 bool cli_warn_of_gaps(Books *books, Period period, GError **error)
 {
     g_autoptr(Coverage) coverage = books_coverage(books, period, error);
-    if (!coverage)
+    if (!coverage || !cli_warn_of_hosts(books, period, error))
         return false;
     warn_of(coverage);
     return coverage->missing_days < period_days(period) || say_what_is_stored(books, period, error);

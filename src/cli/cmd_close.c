@@ -77,7 +77,7 @@ static bool close_and_say(Invocation *call, Books *books, const CloseRequest *re
                           GError **error)
 {
     g_autoptr(Closing) closing = NULL;
-    if (!close_month(books, request, error) ||
+    if (!cli_warn_of_hosts(books, request->month, error) || !close_month(books, request, error) ||
         !books_closing(books, request->month, &closing, error))
         return false;
     if (closing)

@@ -104,7 +104,7 @@ static bool run_reconcile(Invocation *call, GError **error)
 
     g_autoptr(Reconciliation) found =
         books_reconcile(question.books, question.period, question.policy, sreport, zone, error);
-    if (!found)
+    if (!found || !cli_warn_of_hosts(question.books, question.period, error))
         return false;
     DateText period = period_words(question.period);
     cli_say(call, "%s, under %s", period.text, policy_name(question.policy));

@@ -90,7 +90,9 @@ bool cli_on_terminal(void);
 /* Replaces the last such text there; "" clears it. */
 void cli_show_progress(const char *text);
 
-/* Warns of days that no dump covers, missing requeues and runaways. */
+/* Warns of hosts under [nodes] that seem mistyped. */
+bool cli_warn_of_hosts(Books *books, Period period, GError **error);
+/* The same, and of days that no dump covers, missing requeues and runaways. */
 bool cli_warn_of_gaps(Books *books, Period period, GError **error);
 /* Says so where the period is a closed month, whose statements may differ from an answer under
  * `policy`, which is as the user gave it, or NULL. */

@@ -25,7 +25,8 @@ bool cli_check_edition(Invocation *call, const Edition *edition, GError **error)
                        "%s is closed, and a what-if is never mailed; leave out --policy",
                        period_words(edition->period).text);
     Policy *policy = cli_policy(call, edition->policy, error);
-    return policy && books_check_complete(books, edition->period, policy, error);
+    return policy && cli_warn_of_hosts(books, edition->period, error) &&
+           books_check_complete(books, edition->period, policy, error);
 }
 
 static bool keep_list(const Mailing *mailing, const char *folder, GError **error)

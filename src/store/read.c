@@ -85,6 +85,17 @@ bool store_has_lab(Store *store, const char *name, bool *found, GError **error)
     return sql_finish(query, error);
 }
 
+bool store_each_lone_node(Store *store, void (*visit)(const char *host, void *context),
+                          void *context, GError **error)
+{
+    g_autoptr(Statement) query = sql_prepare(store, "SELECT name FROM node", error);
+    if (!query)
+        return false;
+    while (sql_row(query))
+        visit(sql_text(query, 0), context);
+    return sql_finish(query, error);
+}
+
 bool store_has_gpus_before(Store *store, int64_t time, bool *found, GError **error)
 {
     g_autoptr(Statement) query =

@@ -19,6 +19,10 @@ VenueId store_venue_placed(Store *store, VenueId venue, const char *placement);
 /* Whether any run was ever stored under this account. */
 bool store_has_lab(Store *store, const char *name, bool *found, GError **error);
 
+/* Visits the name of each node that a run has ever had to itself. */
+bool store_each_lone_node(Store *store, void (*visit)(const char *host, void *context),
+                          void *context, GError **error);
+
 /* Whether any stored run that started before `time` shows a GPU. */
 bool store_has_gpus_before(Store *store, int64_t time, bool *found, GError **error);
 
