@@ -1,5 +1,6 @@
 /* test_adjustments.c - each late hour is billed once, at the prices of its own month. */
 #include "support/finance_site.h"
+#include "support/small_site.h"
 #include "support/support.h"
 
 #include "fairbill/books/bill.h"
@@ -80,6 +81,20 @@ static void test_a_late_job_goes_to_the_next_open_month_once(void **state G_GNUC
     finance_job(site, 4, "b", "c1", 1, "2026-10-02", 1);
     assert_adjusted(site, "2026-12", "b", 60, 6000);
     assert_adjusted(site, "2027-01", NULL, 1, 100);
+}
+
+static void test_the_overview_tells_of_late_jobs(void **state G_GNUC_UNUSED)
+{
+    const char *site = closed_site(A_DOLLAR), *folder = path_in(site, "reports/2026-11");
+    fairbill("report", "--site", site, "--period", "2026-11", "--only", "overview");
+    assert_lacks(pdf_prose(folder, "overview.pdf"), "closed months");
+    finance_job(site, 3, "b", "c1", 5, "2026-10-05", 30);
+    fairbill("report", "--site", site, "--period", "2026-11");
+    assert_contains(pdf_prose(folder, "labs/b.pdf"), "add 150 billing hours to this bill.");
+    fairbill("report", "--site", site, "--period", "2026-11", "--only", "overview");
+    assert_contains(pdf_prose(folder, "overview.pdf"),
+                    "Jobs recorded late for closed months add 150 billing hours to the labs' "
+                    "bills. As usage, they count in their own month.");
 }
 
 static void test_a_correction_gives_credit(void **state G_GNUC_UNUSED)
@@ -346,6 +361,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_late_job_goes_to_the_next_open_month_once),
+        cmocka_unit_test(test_the_overview_tells_of_late_jobs),
         cmocka_unit_test(test_a_correction_gives_credit),
         cmocka_unit_test(test_a_late_job_at_too_high_a_rate_is_refused),
         cmocka_unit_test(test_answers_about_a_closed_month_say_so),

@@ -26,11 +26,10 @@ static bool read_labs(Material *material, Books *books, const Edition *edition, 
     if (!(edition->parts & (LAB_PARTS | PART_OVERVIEW)))
         return true;
     material->figures = books_figures(books, edition->period, material->policy, error);
-    if (!material->figures || !(edition->parts & LAB_PARTS))
-        return material->figures != NULL;
-    material->bill = books_bill(books, edition->period, edition->policy, error);
-    if (!material->bill)
-        return false;
+    material->bill =
+        material->figures ? books_bill(books, edition->period, edition->policy, error) : NULL;
+    if (!material->bill || !(edition->parts & LAB_PARTS))
+        return material->bill != NULL;
     for (unsigned i = 0; i < material->bill->lines->len; i++)
         figures_add_lab(material->figures,
                         g_array_index(material->bill->lines, BillLine, i).account);

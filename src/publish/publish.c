@@ -69,7 +69,8 @@ static GBytes *make_overview(const Printing *printing, G_GNUC_UNUSED const LabFi
                              GError **error)
 {
     const Material *material = printing->material;
-    g_autoptr(Document) document = overview_document(material->figures, &material->imprint);
+    g_autoptr(Document) document =
+        overview_document(material->figures, material->bill, &material->imprint);
     return press_pdf(printing->press, document, error);
 }
 

@@ -115,6 +115,22 @@ void change_explain(const Figures *figures, const Change *change, Amount billing
     explain_parts(&rounded, draft->rest);
 }
 
+void change_explain_late(const Figures *figures, LabBill due, const char *bill, GString *text)
+{
+    /* A quarter's usage already holds the adjustments for its own months. */
+    Amount late = 0;
+    for (size_t i = 0; i < due.count; i++)
+        if (due.lines[i].adjustment &&
+            (period_is_month(figures->period) || !periods_meet(due.lines[i].days, figures->period)))
+            late += due.lines[i].due.billing;
+    if (late > 0)
+        say(text, "Jobs recorded late for closed months add %s to %s.",
+            words_billing_hours(late).text, bill);
+    else if (late < 0)
+        say(text, "Corrections to closed months take %s off %s.", words_billing_hours(-late).text,
+            bill);
+}
+
 void change_excuse(const Figures *figures, GString *text)
 {
     static const char *const reasons[] = {

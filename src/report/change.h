@@ -2,15 +2,18 @@
 #pragma once
 
 #include "fairbill/base/words.h"
+#include "fairbill/books/bill.h"
 #include "fairbill/books/figures.h"
 #include "report/draft.h"
 
 /* For beneath a key figure: "up 12% on September", or "up 4% at old prices" where they changed. */
 Words change_in_brief(const Figures *figures, const Change *change, Amount billing);
 
-/* Adds up as printed. Writes nothing where there is no comparison, or
- * no earlier billing. */
+/* Adds up as printed. Writes nothing where there is no comparison, or no earlier billing. */
 void change_explain(const Figures *figures, const Change *change, Amount billing, Draft *draft);
+
+/* What adjustments add to `bill`, as in "this bill", beyond the period's usage; if anything. */
+void change_explain_late(const Figures *figures, LabBill due, const char *bill, GString *text);
 
 /* Why there is no comparison, if there is none. */
 void change_excuse(const Figures *figures, GString *text);

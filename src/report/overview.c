@@ -87,9 +87,16 @@ static void add_key_figures(const Figures *figures, Document *document)
                                                   : (Words){""});
     }
     document_add_figures(document, headlines.figures, headlines.count);
+}
 
+static void add_change(const Figures *figures, const Bill *bill, Document *document)
+{
     g_auto(Draft) change = draft_new();
-    change_explain(figures, &figures->change, sum->billing, &change);
+    change_explain(figures, &figures->change, figures->standings->sum.billing, &change);
+    size_t explained = change.rest->len;
+    change_explain_late(figures, bill_of_all(bill), "the labs' bills", change.rest);
+    if (change.rest->len > explained)
+        say(change.rest, "As usage, they count in their own month.");
     if (change.rest->len > 0)
         document_add_paragraph(document, draft_remark(&change));
     g_autoptr(GString) excuse = g_string_new(NULL);
@@ -170,13 +177,14 @@ static void add_machine(const Figures *figures, Document *document)
                                 "job counts too.");
 }
 
-Document *overview_document(const Figures *figures, const Imprint *imprint)
+Document *overview_document(const Figures *figures, const Bill *bill, const Imprint *imprint)
 {
     g_autoptr(GPtrArray) labs = labs_by_usage(figures);
     Document *document = imprint_document(imprint, "Cluster overview", "Usage and shares", NULL);
     add_verdict(figures, labs, document);
     imprint_add_cautions(imprint, document);
     add_key_figures(figures, document);
+    add_change(figures, bill, document);
     overview_add_largest(figures, labs, document);
     document_add_chart(document,
                        usage_daily_chart(imprint, "Usage, day by day", figures->partitions));

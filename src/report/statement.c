@@ -93,31 +93,14 @@ static void add_key_figures(const Statement *statement, Document *document)
     document_add_figures(document, headlines.figures, headlines.count);
 }
 
-/* The adjustments that the period's usage does not hold, as a quarter's holds its own months'. */
-static Amount billed_late(const Statement *statement)
-{
-    Period period = statement->figures->period;
-    LabBill due = bill_of_lab(statement->bill, statement->lab->standing->lab->account);
-    Amount late = 0;
-    for (size_t i = 0; i < due.count; i++)
-        if (due.lines[i].adjustment &&
-            (period_is_month(period) || !periods_meet(due.lines[i].days, period)))
-            late += due.lines[i].due.billing;
-    return late;
-}
-
 /* Why the bill is what it is, where this period's usage alone does not explain it. */
 static void write_change(const Statement *statement, Draft *draft)
 {
     const LabFigures *lab = statement->lab;
     change_explain(statement->figures, &lab->change, lab->standing->usage.billing, draft);
-    Amount late = billed_late(statement);
-    if (late > 0)
-        say(draft->rest, "Jobs recorded late for closed months add %s to this bill.",
-            words_billing_hours(late).text);
-    else if (late < 0)
-        say(draft->rest, "Corrections to closed months take %s off this bill.",
-            words_billing_hours(-late).text);
+    change_explain_late(statement->figures,
+                        bill_of_lab(statement->bill, lab->standing->lab->account), "this bill",
+                        draft->rest);
 }
 
 static void add_change(const Statement *statement, Document *document)
