@@ -212,6 +212,22 @@ static void a_writer_waits_while_a_reader_holds_one_state(void **state G_GNUC_UN
     assert_int_equal(check_whole(path), 15);
 }
 
+/* Other tools turn that log on, and it stays on. With it, a reader keeps no writer out. */
+static void a_reader_holds_one_state_under_a_write_ahead_log(void **state G_GNUC_UNUSED)
+{
+    const char *path = store_of_ten();
+    g_autoptr(Store) writer = open_test_store(path);
+    sqlite3 *tool = NULL;
+    sqlite3_open(path, &tool);
+    assert_int_equal(sqlite3_exec(tool, "PRAGMA journal_mode = WAL", NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(tool);
+    ingest_file(writer, jobs(11, 590));
+    g_autoptr(Store) reader = open_test_store(path);
+    const char *before = describe_runs(reader);
+    ingest_file(writer, jobs(601, 5));
+    assert_same_lines(describe_runs(reader), before);
+}
+
 static void a_released_reader_sees_new_labs(void **state G_GNUC_UNUSED)
 {
     const char *path = store_of_ten();
@@ -323,6 +339,7 @@ int main(void)
         cmocka_unit_test(rivals_for_a_new_store_all_succeed),
         cmocka_unit_test(a_reader_is_told_and_waits),
         cmocka_unit_test(a_writer_waits_while_a_reader_holds_one_state),
+        cmocka_unit_test(a_reader_holds_one_state_under_a_write_ahead_log),
         cmocka_unit_test(a_released_reader_sees_new_labs),
         cmocka_unit_test(the_file_is_private),
         cmocka_unit_test(an_upgrade_backs_up_first),

@@ -95,10 +95,17 @@ static bool file_has_moved(Store *store)
     return moved;
 }
 
-/* The store's own read lock keeps every writer out, so the twin finds the same state. */
+/* A read lock does, unless another tool has given the file a write-ahead log. */
+static bool keeps_writers_out(Store *store)
+{
+    g_autoptr(Statement) mode = sql_prepare(store, "PRAGMA journal_mode", NULL);
+    return mode && sql_row(mode) && !g_str_equal(sql_text(mode, 0), "wal");
+}
+
+/* While nobody can write, the twin finds the same state. */
 Store *store_twin(Store *store)
 {
-    if (!store->pin || store->changing)
+    if (!store->pin || store->changing || !keeps_writers_out(store))
         return NULL;
     Store *twin = g_new(Store, 1);
     *twin = (Store){.path = store->path, .lexicon = store->lexicon, .impatient = true};
