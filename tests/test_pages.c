@@ -94,21 +94,46 @@ static void bytes_depend_on_the_document_alone(void **state)
               saved(writer->print(press, document, NULL), path_in(scratch_folder(), "used.pdf")));
 }
 
-/* Pango and fontconfig read the locale once, so this program runs itself to print one file. */
-static int print_sampler(const char *path)
+/* Pango and fontconfig read their settings once, so this program runs itself to print one file. */
+static int print_sampler(const char *writer, const char *path)
 {
     g_autoptr(Document) document = specimen_sampler();
     g_autoptr(Press) press = press_with(NULL);
-    saved(press_pdf(press, document, NULL), path);
-    return 0;
+    g_autoptr(GError) error = NULL;
+    GBytes *bytes = writers[g_str_equal(writer, writers[1].name)].print(press, document, &error);
+    if (bytes)
+        saved(bytes, path);
+    else
+        g_printerr("%s\n", error->message);
+    return error != NULL;
 }
 
 static void the_locale_chooses_no_font(void **state)
 {
     const char *ours = printed(&writers[0], NULL, specimen_sampler());
     const char *theirs = path_in(scratch_folder(), "japanese.pdf");
-    output_of("env", "LC_ALL=ja_JP.UTF-8", "LANGUAGE=ja:ar", *state, theirs);
+    output_of("env", "LC_ALL=ja_JP.UTF-8", "LANGUAGE=ja:ar", *state, writers[0].name, theirs);
     output_of("cmp", ours, theirs);
+}
+
+/* Fontconfig's cache still lists it, as it does a font that only root may read. */
+static void a_font_that_cannot_be_read_is_named(void **state)
+{
+    const char *folder = scratch_folder(), *font = path_in(scratch_folder(), "only.otf");
+    output_of("cp", output_of("fc-match", "--format=%{file}", "Inter"), font);
+    const char *settings = write_file(
+        folder, "fonts.conf",
+        keep(g_strdup_printf("<fontconfig><dir>%s</dir><cachedir>%s</cachedir></fontconfig>",
+                             keep(g_path_get_dirname(font)), folder)));
+    const char *variable = keep(g_strconcat("FONTCONFIG_FILE=", settings, NULL));
+    output_of("env", variable, "fc-cache");
+    assert_int_equal(truncate(font, 0), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(writers); i++) {
+        Outcome outcome = run_program((const char *[]){"env", variable, *state, writers[i].name,
+                                                       path_in(folder, "pages.pdf"), NULL});
+        assert_int_equal(outcome.status, 1);
+        assert_contains(outcome.err, "only.otf: cannot read this font");
+    }
 }
 
 static const char *red_logo(int width, int height)
@@ -213,10 +238,11 @@ static void a_bad_logo_is_named(void **state G_GNUC_UNUSED)
 
 int main(int argc, char **argv)
 {
-    if (argc > 1)
-        return print_sampler(argv[1]);
+    if (argc > 2)
+        return print_sampler(argv[1], argv[2]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(the_locale_chooses_no_font, argv[0]),
+        cmocka_unit_test_prestate(a_font_that_cannot_be_read_is_named, argv[0]),
         cmocka_unit_test(both_writers_draw_the_same_page),
         cmocka_unit_test(the_audit_copy_carries_its_files),
         cmocka_unit_test(a_chart_becomes_a_picture),

@@ -102,8 +102,10 @@ static void abridge(AbridgedFont *abridged, PangoFont *font)
 AbridgedFont *abridged_font_new(PangoFont *font)
 {
     AbridgedFont *abridged = g_new0(AbridgedFont, 1);
-    abridged->whole = cairo_font_face_reference(
-        cairo_scaled_font_get_font_face(pango_cairo_font_get_scaled_font(PANGO_CAIRO_FONT(font))));
+    cairo_scaled_font_t *scaled = pango_cairo_font_get_scaled_font(PANGO_CAIRO_FONT(font));
+    if (!scaled)
+        return abridged;
+    abridged->whole = cairo_font_face_reference(cairo_scaled_font_get_font_face(scaled));
 #ifdef HAVE_HARFBUZZ_SUBSET
     abridge(abridged, font);
 #endif

@@ -77,12 +77,24 @@ static bool open_fonts(Press *press, GError **error)
     return press->kit.typesetter != NULL;
 }
 
+/* For a font that cannot be read, cairo blames memory, and the audit copy only lacks its text. */
+static GBytes *if_fonts_were_read(const Press *press, GBytes *bytes, GError **error)
+{
+    GError *cause = NULL;
+    if (typesetter_check(press->kit.typesetter, &cause))
+        return bytes;
+    g_bytes_unref(bytes);
+    g_clear_error(error);
+    g_propagate_error(error, cause);
+    return NULL;
+}
+
 GBytes *press_pdf(Press *press, const Document *document, GError **error)
 {
     if (!open_fonts(press, error))
         return NULL;
     g_autoptr(Layout) layout = layout_document(&press->kit, document);
-    return write_pdf(&press->kit, layout, error);
+    return if_fonts_were_read(press, write_pdf(&press->kit, layout, error), error);
 }
 
 GBytes *press_audit_pdf(Press *press, const Document *document, GError **error)
@@ -92,7 +104,8 @@ GBytes *press_audit_pdf(Press *press, const Document *document, GError **error)
     g_autoptr(Layout) layout = layout_document(&press->kit, document);
     size_t count;
     const Attachment *attachments = document_attachments(document, &count);
-    return write_audit_pdf(&press->kit, layout, attachments, count, error);
+    return if_fonts_were_read(
+        press, write_audit_pdf(&press->kit, layout, attachments, count, error), error);
 }
 
 GBytes *press_chart_png(Press *press, const Chart *chart, GError **error)
@@ -100,5 +113,5 @@ GBytes *press_chart_png(Press *press, const Chart *chart, GError **error)
     if (!open_fonts(press, error))
         return NULL;
     g_autoptr(Layout) layout = layout_chart(&press->kit, chart);
-    return write_png(&press->kit, layout, error);
+    return if_fonts_were_read(press, write_png(&press->kit, layout, error), error);
 }

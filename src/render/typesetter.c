@@ -147,6 +147,21 @@ void typesetter_free(Typesetter *typesetter)
     g_free(typesetter);
 }
 
+bool typesetter_check(const Typesetter *typesetter, GError **error)
+{
+    g_autoptr(GList) fonts = g_hash_table_get_keys(typesetter->fonts);
+    for (const GList *font = fonts; font; font = font->next) {
+        cairo_scaled_font_t *scaled = pango_cairo_font_get_scaled_font(font->data);
+        if (scaled && cairo_scaled_font_status(scaled) == CAIRO_STATUS_SUCCESS)
+            continue;
+        FcChar8 *file = NULL;
+        FcPatternGetString(pango_fc_font_get_pattern(font->data), FC_FILE, 0, &file);
+        return fail_at(error, (const char *)file, 0,
+                       "cannot read this font; let everyone read it, or install it again");
+    }
+    return true;
+}
+
 static const AbridgedFont *font_of(Typesetter *typesetter, const PangoGlyphItem *run)
 {
     PangoFont *font = run->item->analysis.font;

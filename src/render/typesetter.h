@@ -28,5 +28,8 @@ typedef void (*GlyphVisit)(const Glyph *glyphs, size_t count, void *context);
 double typesetter_width(Typesetter *typesetter, Face face, Text line);
 void typesetter_set(Typesetter *typesetter, Face face, Text line, GlyphVisit visit, void *context);
 
+/* Fails if any text so far needed a font that is listed but cannot be read. */
+bool typesetter_check(const Typesetter *typesetter, GError **error);
+
 /* Unhinted, so that text has the same shape at every size and on every device. */
 cairo_font_options_t *font_options_new(void);
