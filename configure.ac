@@ -11,8 +11,8 @@ AC_CHECK_TYPE([__int128], [], [AC_MSG_ERROR([exact sums need a 64-bit compiler w
 
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.68 sqlite3 >= 3.34 zlib yajl >= 2.1 libxxhash >= 0.8])
-PKG_CHECK_MODULES([PRESS], [cairo >= 1.16 pangocairo pangoft2 fontconfig freetype2 harfbuzz libpng >= 1.6.22
-    gio-unix-2.0 gmime-3.0])
+PKG_CHECK_MODULES([PRESS], [cairo >= 1.16 pangocairo pangoft2 >= 1.48 fontconfig freetype2 harfbuzz
+    libpng >= 1.6.22 gio-unix-2.0 gmime-3.0])
 
 dnl With the older one of EL9, statements take a sixth longer to draw.
 PKG_CHECK_MODULES([SUBSET], [harfbuzz-subset >= 4.4],
