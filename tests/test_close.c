@@ -6,6 +6,7 @@
 
 #include <gio/gio.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define A_DOLLAR "[finance]\ncurrency = USD\nprice = 1\n"
 #define try_close(site, ...) try_fairbill("close", "--site", site, __VA_ARGS__)
@@ -145,6 +146,29 @@ static void test_a_policy_file_moves_with_its_site(void **state G_GNUC_UNUSED)
                     "what-if");
 }
 
+/* Past a link, ".." leads beside the folder that it points to, and not beside the link. */
+static void test_files_beside_a_linked_site_are_kept(void **state G_GNUC_UNUSED)
+{
+    const char *site = october_site(), *beside = scratch_folder();
+    const char *real = path_in(beside, "real"), *link = path_in(scratch_folder(), "link");
+    finance_settings(site, A_DOLLAR "[billing]\npolicy = ../prices.conf\n"
+                                    "[policy other]\nbase = fp64\nshares = ../shares.csv\n");
+    write_file(beside, "prices.conf", read_file(path_in(site, "slurm.conf")));
+    write_file(beside, "shares.csv", "account,shares\na,1\n");
+    assert_int_equal(rename(site, real), 0);
+    assert_int_equal(symlink(real, link), 0);
+    fairbill("close", "--site", link, "--period", "2026-10");
+    assert_contains(try_fairbill("usage", "--site", link, "--period", "2026-10").err,
+                    "its statements stand");
+
+    assert_int_equal(remove(path_in(beside, "prices.conf")), 0);
+    assert_int_equal(remove(path_in(beside, "shares.csv")), 0);
+    finance_settings(link, A_DOLLAR);
+    finance_job(link, 3, "b", "c1", 1, "2026-10-09", 7);
+    assert_string_equal(
+        csv_text(finance_csv(link, "charges", "2026-11", "--by", "lab"), "b", "net"), "7.00");
+}
+
 static void test_the_notice_counts_late_hours(void **state G_GNUC_UNUSED)
 {
     const char *site = closed_site();
@@ -220,6 +244,7 @@ int main(void)
         cmocka_unit_test(test_only_the_parts_asked_for_are_given_out),
         cmocka_unit_test(test_another_policy_is_a_what_if),
         cmocka_unit_test(test_a_policy_file_moves_with_its_site),
+        cmocka_unit_test(test_files_beside_a_linked_site_are_kept),
         cmocka_unit_test(test_the_notice_counts_late_hours),
         cmocka_unit_test(test_reopening_is_recorded),
         cmocka_unit_test(test_an_ingest_that_races_is_not_lost),

@@ -40,10 +40,10 @@ static void test_a_whole_private_site(G_GNUC_UNUSED void **state)
 
     g_autoptr(GPtrArray) files = site_files(site, (Period){DAY_EARLIEST, DAY_LATEST});
     assert_int_equal(files->len, 5);
-    g_ptr_array_add(files, g_strdup("."));
+    g_ptr_array_add(files, (char *)folder);
     for (unsigned i = 0; i < files->len; i++) {
         struct stat status;
-        assert_int_equal(stat(path_in(folder, files->pdata[i]), &status), 0);
+        assert_int_equal(stat(files->pdata[i], &status), 0);
         assert_int_equal(status.st_mode & 077, 0);
     }
 }

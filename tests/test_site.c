@@ -330,12 +330,12 @@ static void test_files_make_a_whole_copy(G_GNUC_UNUSED void **state)
         site_files(site, period_month(day_from_date((Date){2026, 10, 1}), 0));
     g_ptr_array_sort(files, by_text);
     g_ptr_array_add(files, NULL);
-    assert_string_equal(
-        keep(g_strjoinv(" ", (char **)files->pdata)),
-        keep(g_strconcat(outside,
-                         " contributions.csv fairbill.ini labs.csv more.conf old.txt"
-                         " shares.2026-09-15.txt shares.2026-10-31.txt slurm.conf",
-                         NULL)));
+    g_autoptr(GString) names = g_string_new(keep(g_strjoinv(" ", (char **)files->pdata)));
+    assert_int_equal(g_string_replace(names, outside, "", 0), 1);
+    g_string_replace(names, keep(g_strconcat(folder, "/", NULL)), "", 0);
+    assert_string_equal(g_strstrip(names->str),
+                        "./old.txt contributions.csv fairbill.ini labs.csv more.conf old.txt"
+                        " shares.2026-09-15.txt shares.2026-10-31.txt slurm.conf");
 }
 
 /* However the example's settings are damaged, they load or are refused with a place. */

@@ -79,6 +79,14 @@ bool file_write(const char *path, Text content, GError **error)
     return true;
 }
 
+char *path_absolute(const char *path)
+{
+    /* GLib drops the name before a "..", even where that is a link. */
+    g_autofree char *tidied = g_canonicalize_filename(path, NULL);
+    g_autofree char *real = realpath(path, NULL), *reached = realpath(tidied, NULL);
+    return g_strdup(real && g_strcmp0(real, reached) != 0 ? real : tidied);
+}
+
 bool folder_make(const char *path, GError **error)
 {
     if (g_mkdir_with_parents(path, 0700) != 0)

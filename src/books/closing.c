@@ -3,6 +3,7 @@
 
 #include "books/bill_parts.h"
 #include "books/frozen.h"
+#include "fairbill/base/file.h"
 #include "fairbill/books/completeness.h"
 
 bool books_closing(Books *books, Period period, Closing **closing, GError **error)
@@ -46,7 +47,7 @@ bool closing_is_what_if(const Site *site, const Closing *closing, const char *po
 {
     if (!policy || strcmp(policy, closing->policy) == 0)
         return false;
-    g_autofree char *path = g_canonicalize_filename(policy, NULL);
+    g_autofree char *path = path_absolute(policy);
     g_autofree char *moved =
         g_path_is_absolute(closing->policy) ? moved_policy(site, closing) : NULL;
     return strcmp(path, closing->policy) != 0 && g_strcmp0(path, moved) != 0;

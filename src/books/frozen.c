@@ -9,7 +9,7 @@ char *policy_reference(const Site *site, const char *name)
 {
     bool is_named =
         g_strv_contains(built_in_policies, name) || pricing_policy(&site->pricing, name);
-    return is_named ? g_strdup(name) : g_canonicalize_filename(name, NULL);
+    return is_named ? g_strdup(name) : path_absolute(name);
 }
 
 typedef struct {
@@ -18,7 +18,8 @@ typedef struct {
     GHashTable *kept; /* whole paths */
 } Freezer;
 
-/* The first content given for a path is the one kept. */
+/* The first content given for a path is the one kept. Its name is worked out as if there were no
+ * links, since the thawed files have none. */
 static bool keep(Freezer *freezer, const char *path, Text content, GError **error)
 {
     char *whole = g_canonicalize_filename(path, NULL);
@@ -73,11 +74,9 @@ bool closing_freeze_site(Books *books, const Closing *closing, GError **error)
     if (!keep_confs(&freezer, site, error))
         return false;
     g_autoptr(GPtrArray) files = site_files(site, closing->month);
-    for (unsigned i = 0; i < files->len; i++) {
-        const char *file = files->pdata[i];
-        if (!keep_file(&freezer, g_path_is_absolute(file) ? file : site_path(site, file), error))
+    for (unsigned i = 0; i < files->len; i++)
+        if (!keep_file(&freezer, files->pdata[i], error))
             return false;
-    }
     /* An upgrade may bring other figures, so the built-in catalogue is pinned too. */
     return keep(&freezer, site_path(site, "catalogue.csv"),
                 text_of(resource_text(CATALOGUE_RESOURCE)), error) &&

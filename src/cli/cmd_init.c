@@ -1,5 +1,6 @@
 /* cmd_init.c - fairbill init: a new site, and what was assumed in making it. */
 #include "cli/command.h"
+#include "fairbill/base/file.h"
 #include "fairbill/base/words.h"
 #include "fairbill/site/create.h"
 
@@ -48,7 +49,7 @@ static void say_what_next(const Invocation *call, const Site *site)
 
 static void say_what_was_made(const Invocation *call, const Site *site, const GPtrArray *notes)
 {
-    g_autofree char *folder = g_canonicalize_filename(site->folder, NULL);
+    g_autofree char *folder = path_absolute(site->folder);
     g_autoptr(GString) contents = g_string_new(NULL);
     const SlurmConf *conf = pricing_conf_on(&site->pricing, DAY_LATEST);
     if (conf)

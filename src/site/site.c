@@ -1,5 +1,6 @@
 /* site.c - loading a site stage by stage, and its lifetime. */
 #include "fairbill/base/dated.h"
+#include "fairbill/base/file.h"
 #include "site/loading.h"
 
 #include <errno.h>
@@ -147,7 +148,7 @@ static bool check_is_site(const SiteData *data, GError **error)
     if (errno != ENOENT && errno != ENOTDIR)
         return fail(error, "cannot read %s: %s; run fairbill as the site's owner",
                     data->settings_path, g_strerror(errno));
-    g_autofree char *folder = g_canonicalize_filename(data->site.folder, NULL);
+    g_autofree char *folder = path_absolute(data->site.folder);
     g_autofree char *around = site_around(folder);
     if (around)
         return fail(error, "%s is not a site, but lies inside one; add --site %s", folder, around);
@@ -210,25 +211,13 @@ const ShareSettings *site_shares(const Site *site, const char *policy_name)
     return policy ? &policy->shares : &data->shares;
 }
 
-static void add_file(GPtrArray *files, const char *folder, const char *path)
-{
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    const char *name = g_str_has_prefix(whole, folder) ? whole + strlen(folder) : whole;
-    if (!g_ptr_array_find_with_equal_func(files, name, g_str_equal, NULL))
-        g_ptr_array_add(files, g_strdup(name));
-}
-
 GPtrArray *site_files(const Site *site, Period period)
 {
     const SiteData *data = (const SiteData *)site;
-    g_autofree char *whole = g_canonicalize_filename(site->folder, NULL);
-    g_autofree char *folder = g_build_filename(whole, "/", NULL);
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < data->files->len; i++)
-        add_file(files, folder, data->files->pdata[i]);
+    GPtrArray *files = g_ptr_array_copy(data->files, NULL, NULL);
     const GArray *trees = data->shares.trees;
     for (unsigned i = 0; i < trees->len; i++)
         if (periods_meet(dated_days(trees, i), period))
-            add_file(files, folder, g_array_index(trees, DatedFile, i).path);
+            g_ptr_array_add(files, (char *)g_array_index(trees, DatedFile, i).path);
     return files;
 }

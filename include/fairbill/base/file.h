@@ -13,6 +13,9 @@ char *file_read_text(const char *path, GError **error);
 /* Readers see the old file or the new one, never a part. It keeps the old one's permissions. */
 bool file_write(const char *path, Text content, GError **error);
 
+/* From the root. Links stay in it, unless it leaves one by "..". */
+char *path_absolute(const char *path);
+
 /* With any parents that are missing. */
 bool folder_make(const char *path, GError **error);
 

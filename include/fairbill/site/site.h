@@ -122,7 +122,7 @@ Policy *site_open_policy(const Site *site, const char *name, GError **error);
 /* The shares that go with a policy: its own where the site gives it some, else the site's. */
 const ShareSettings *site_shares(const Site *site, const char *policy_name);
 
-/* Every file that settings, prices or shares are read from, relative to the folder where it lies
- * inside it: a copy of these is a copy of the site. Of the dated trees of shares, which may be
- * large and change daily, it has those that hold in the period. */
+/* The paths that settings, prices and shares are read from, some perhaps twice: a copy of these is
+ * a copy of the site. Of the dated trees of shares, which may be large and change daily, it has
+ * those that hold in the period. The paths last as long as the site. */
 GPtrArray *site_files(const Site *site, Period period);
