@@ -346,14 +346,14 @@ static Table *random_table(GRand *random)
 
 static void add_random_blocks(GRand *random, Document *document)
 {
-    KeyFigure figures[7];
-    Remark remarks[G_N_ELEMENTS(figures)];
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
-        figures[i] = (KeyFigure){"1,234,567,890", some_words(random, 4), some_words(random, 4)};
+    Remark remarks[7];
+    for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++)
         remarks[i] = (Remark){some_words(random, 12), some_words(random, 60)};
-    }
     document_add_verdict(document, some_words(random, 12), some_words(random, 40));
-    document_add_figures(document, figures, pick(random, G_N_ELEMENTS(figures) + 1));
+    for (size_t i = pick(random, MOST_FIGURES + 1); i > 0; i--) {
+        const char *label = some_words(random, 4);
+        document_add_figure(document, "1,234,567,890", label, keep(random_words(random, 4)));
+    }
     document_add_chart(document, random_chart(random));
     document_add_note(document, some_words(random, 40));
     Chart *left = random_chart(random);

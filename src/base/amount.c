@@ -83,7 +83,7 @@ bool integer_parse(const char *text, int64_t least, int64_t most, int64_t *value
     gint64 parsed;
     if (!g_ascii_string_to_signed(text, 10, least, most, &parsed, NULL))
         return fail(error, "'%.60s' is not a whole number from %s to %s", text,
-                    number_scaled(least, 0, true).text, number_scaled(most, 0, true).text);
+                    number_whole(least).text, number_whole(most).text);
     *value = parsed;
     return true;
 }

@@ -89,7 +89,7 @@ Words words_money(Money money, const char *currency, int decimals)
 
 Words words_count(int64_t count, const char *one, const char *many)
 {
-    return words_of("%s %s", number_scaled(count, 0, true).text, count == 1 ? one : many);
+    return words_of("%s %s", number_whole(count).text, count == 1 ? one : many);
 }
 
 Words words_change(double now, double before)

@@ -31,7 +31,7 @@ static void clear_listed(const GArray *confs, GHashTable *suspects)
 
 static bool clear_held(const StoredRun *run, void *suspects, G_GNUC_UNUSED GError **error)
 {
-    if (run->holding.size.nodes > 1 && any_left(suspects))
+    if (run->holding.size.nodes != 1 && any_left(suspects))
         hostlist_each(run->hosts, clear, suspects, NULL);
     return true;
 }

@@ -75,13 +75,16 @@ void document_add_verdict(Document *document, const char *headline, const char *
     add(document, (Block){.kind = BLOCK_VERDICT, .title = headline, .text.rest = detail});
 }
 
-void document_add_figures(Document *document, const KeyFigure *figures, size_t count)
+void document_add_figure(Document *document, const char *value, const char *label,
+                         const char *detail)
 {
-    KeyFigure *copies = g_new(KeyFigure, count);
-    for (size_t i = 0; i < count; i++)
-        copies[i] = (KeyFigure){copy(document, figures[i].value), copy(document, figures[i].label),
-                                copy(document, figures[i].detail)};
-    add(document, (Block){.kind = BLOCK_FIGURES, .figures = copies, .count = count});
+    GArray *blocks = document->blocks;
+    if (blocks->len == 0 || g_array_index(blocks, Block, blocks->len - 1).kind != BLOCK_FIGURES)
+        add(document, (Block){.kind = BLOCK_FIGURES, .figures = g_new(KeyFigure, MOST_FIGURES)});
+    Block *row = &g_array_index(blocks, Block, blocks->len - 1);
+    g_assert(row->count < MOST_FIGURES);
+    row->figures[row->count++] =
+        (KeyFigure){copy(document, value), copy(document, label), copy(document, detail)};
 }
 
 void document_add_paragraph(Document *document, Remark remark)

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { HEADING_MOST_LINES = 4, FIGURE_MOST_LINES = 3, FIGURES_A_ROW = 5 };
+enum { HEADING_MOST_LINES = 4, FIGURE_MOST_LINES = 3 };
 
 static Strip *last_strip(const Galley *galley)
 {
@@ -99,7 +99,7 @@ static double put_figure(Canvas *canvas, const KeyFigure *figure, Style large, S
     place.baseline += canvas_leading(canvas, theme->type.body) + 1;
     place.baseline += canvas_wrap(canvas, canvas_text(canvas, figure->label), theme->type.body,
                                   place, FIGURE_MOST_LINES);
-    if (figure->detail) {
+    if (*figure->detail) {
         place.baseline += canvas_leading(canvas, theme->type.small);
         place.baseline += canvas_wrap(canvas, canvas_text(canvas, figure->detail),
                                       theme->type.small, place, FIGURE_MOST_LINES);
@@ -116,15 +116,14 @@ static double figure_width(Canvas *canvas, const KeyFigure *figure, Style large)
 }
 
 /* Cells are equal, unless that would crowd one figure while there is room beside the others. */
-static void divide_figures(Canvas *canvas, const Block *block, size_t across, Span *cells)
+static void divide_figures(Canvas *canvas, const Block *block, Span *cells)
 {
+    size_t across = block->count;
     const Theme *theme = canvas->theme;
     Span margins = canvas_margins(canvas);
-    double widths[FIGURES_A_ROW] = {0}, widest = 0, spare = margins.width;
-    for (size_t i = 0; i < block->count; i++)
-        widths[i % across] =
-            fmax(widths[i % across], figure_width(canvas, &block->figures[i], theme->type.figure));
+    double widths[MOST_FIGURES], widest = 0, spare = margins.width;
     for (size_t i = 0; i < across; i++) {
+        widths[i] = figure_width(canvas, &block->figures[i], theme->type.figure);
         widest = fmax(widest, widths[i]);
         spare -= widths[i];
     }
@@ -139,33 +138,22 @@ static void divide_figures(Canvas *canvas, const Block *block, size_t across, Sp
 
 static void add_figures(Galley *galley, const Block *block)
 {
-    if (block->count == 0)
-        return;
     Canvas *canvas = &galley->canvas;
     const Theme *theme = canvas->theme;
-    size_t rows = (block->count + FIGURES_A_ROW - 1) / FIGURES_A_ROW;
-    size_t across = (block->count + rows - 1) / rows;
-    Span margins = canvas_margins(canvas), cells[FIGURES_A_ROW] = {0};
-    divide_figures(canvas, block, across, cells);
+    Span margins = canvas_margins(canvas), cells[MOST_FIGURES] = {0};
+    divide_figures(canvas, block, cells);
     Style large = theme->type.figure;
     for (size_t i = 0; i < block->count; i++)
         large = canvas_shrink(canvas, canvas_text(canvas, block->figures[i].value), large,
-                              cells[i % across].width, 0);
+                              cells[i].width, 0);
 
-    double padding = canvas_spring(canvas, theme->gap.loose);
+    double padding = canvas_spring(canvas, theme->gap.loose), end = 0;
     drawing_add_rule(canvas->drawing, margins, 0, theme->stroke.hair, theme->colour.rule);
-    for (size_t row = 0; row < rows; row++) {
-        double end = 0;
-        for (size_t i = row * across; i < MIN(block->count, (row + 1) * across); i++)
-            end = fmax(end,
-                       put_figure(canvas, &block->figures[i], large, cells[i % across], padding));
-        end += padding;
-        drawing_add_rule(canvas->drawing, margins, end, theme->stroke.hair, theme->colour.rule);
-        galley_cut(galley,
-                   (Strip){.gap = row == 0 ? canvas_spring(&galley->canvas, theme->gap.loose) : 0,
-                           .height = end,
-                           .keep = row + 1 < rows});
-    }
+    for (size_t i = 0; i < block->count; i++)
+        end = fmax(end, put_figure(canvas, &block->figures[i], large, cells[i], padding));
+    end += padding;
+    drawing_add_rule(canvas->drawing, margins, end, theme->stroke.hair, theme->colour.rule);
+    galley_cut(galley, (Strip){.gap = padding, .height = end});
 }
 
 /* Slices of a panel overlap a little, or viewers would show a seam between them. */

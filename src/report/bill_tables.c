@@ -3,6 +3,8 @@
 
 #include "fairbill/base/words.h"
 
+#include <math.h>
+
 enum { TIME_DECIMALS = 2, MOST_LABS_NAMED = 6 };
 
 static const BillLine *line_at(const Bill *bill, size_t index)
@@ -198,10 +200,7 @@ static void add_price_column(Table *table, const Bill *bill, const BillLine *lin
 
 static void add_price(Table *table, const BillLine *line)
 {
-    if (line->price == NO_PRICE)
-        table_add_blank(table);
-    else
-        table_add_number(table, (double)line->price / MILLION);
+    table_add_number(table, line->price == NO_PRICE ? NAN : (double)line->price / MILLION);
 }
 
 Table *bill_lines_table(const Bill *bill, Unit unit)

@@ -47,7 +47,8 @@ static bool prices_matter(const Change *change)
     return change->before.billing > 0 && 200 * ABS(change->prices) >= change->before.billing;
 }
 
-Words change_in_brief(const Figures *figures, const Change *change, Amount billing)
+/* "up 12% on September", or "up 4% at old prices" where they changed. */
+static Words change_in_brief(const Figures *figures, const Change *change, Amount billing)
 {
     double before = (double)change->before.billing;
     if (figures->compared != COMPARED || (billing == 0 && before == 0))
@@ -60,6 +61,23 @@ Words change_in_brief(const Figures *figures, const Change *change, Amount billi
     return moved && before > 0 && period_is_month(figures->before)
                ? words_of("%s on %s", words.text, name_before(figures))
                : words;
+}
+
+static Words change_of(const Figures *figures, Amount now, Amount before)
+{
+    bool worth_saying = figures->compared == COMPARED && (now != 0 || before != 0);
+    return worth_saying ? words_change((double)now, (double)before) : (Words){""};
+}
+
+void change_add_figures(const Figures *figures, const Change *change, const Usage *usage,
+                        Document *document)
+{
+    document_add_figure(document, words_hours(usage->billing).text, "billing hours",
+                        change_in_brief(figures, change, usage->billing).text);
+    document_add_figure(document, words_hours(usage->gpu).text, "GPU hours",
+                        change_of(figures, usage->gpu, change->before.gpu).text);
+    document_add_figure(document, words_hours(usage->cpu).text, "core hours",
+                        change_of(figures, usage->cpu, change->before.cpu).text);
 }
 
 /* "More work added 900 and dearer hardware added 300, at the same prices." */

@@ -6,8 +6,9 @@
 #include "fairbill/books/figures.h"
 #include "report/draft.h"
 
-/* For beneath a key figure: "up 12% on September", or "up 4% at old prices" where they changed. */
-Words change_in_brief(const Figures *figures, const Change *change, Amount billing);
+/* Billing, GPU and core hours as key figures, each with its change. */
+void change_add_figures(const Figures *figures, const Change *change, const Usage *usage,
+                        Document *document);
 
 /* Adds up as printed. Writes nothing where there is no comparison, or no earlier billing. */
 void change_explain(const Figures *figures, const Change *change, Amount billing, Draft *draft);

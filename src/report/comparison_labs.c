@@ -79,19 +79,17 @@ void comparison_add_summary(const Comparison *comparison, Document *document)
     if (count.active == 0)
         return;
 
-    Words before = words_hours(comparison->all[OLD]), after = words_hours(comparison->all[NEW]);
-    Words change = words_change((double)comparison->all[NEW], (double)comparison->all[OLD]);
-    NumberText over = number_grouped(count.go_over, 0), under = number_grouped(count.come_under, 0);
-    g_autofree char *among =
-        g_strdup_printf("of %s with jobs", number_grouped(count.active, 0).text);
-    const KeyFigure figures[] = {
-        {before.text, "old billing hours", NULL},
-        {after.text, "new billing hours", change.text},
-        {over.text, count.go_over == 1 ? "lab goes over its share" : "labs go over their share",
-         among},
-        {under.text, count.come_under == 1 ? "lab comes under it" : "labs come under it", NULL},
-    };
-    document_add_figures(document, figures, comparison->has_shares ? 4 : 2);
+    const Amount *all = comparison->all;
+    document_add_figure(document, words_hours(all[OLD]).text, "old billing hours", "");
+    document_add_figure(document, words_hours(all[NEW]).text, "new billing hours",
+                        words_change((double)all[NEW], (double)all[OLD]).text);
+    if (!comparison->has_shares)
+        return;
+    document_add_figure(document, number_whole(count.go_over).text,
+                        count.go_over == 1 ? "lab goes over its share" : "labs go over their share",
+                        words_of("of %s with jobs", number_whole(count.active).text).text);
+    document_add_figure(document, number_whole(count.come_under).text,
+                        count.come_under == 1 ? "lab comes under it" : "labs come under it", "");
 }
 
 static Table *labelled_table(const Comparison *comparison, const char *title, unsigned shown)

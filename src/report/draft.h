@@ -21,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
 
 static inline Remark draft_remark(const Draft *draft)
 {
-    return (Remark){draft->lead->len ? draft->lead->str : NULL, draft->rest->str};
+    return (Remark){draft->lead->str, draft->rest->str};
 }
 
 /* A ratio or a score, as a table spells it. */

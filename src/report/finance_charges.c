@@ -69,23 +69,20 @@ static void add_verdict(const Finance *finance, const LabBill *all, size_t labs)
     document_add_verdict(finance->report->document, headline, detail);
 }
 
-static void add_figures(const Finance *finance, const LabBill *all)
+static void add_sum(const Finance *finance, Money sum, const char *kind)
 {
     const Bill *bill = finance->bill;
-    const Due *sum = &all->sum;
-    NumberText list = number_scaled(sum->list, bill->decimals, true);
-    NumberText subsidy = number_scaled(sum->subsidy, bill->decimals, true);
-    NumberText net = number_scaled(sum->net, bill->decimals, true);
-    Words hours = words_hours(sum->billing);
-    Words listed = words_of("%s at list price", bill->currency);
-    Words waived = words_of("%s subsidy", bill->currency), due = words_of("%s net", bill->currency);
-    KeyFigure figures[] = {
-        {hours.text, "billing hours", all->adjustments.billing != 0 ? "with adjustments" : NULL},
-        {list.text, listed.text, NULL},
-        {subsidy.text, waived.text, NULL},
-        {net.text, due.text, NULL},
-    };
-    document_add_figures(finance->report->document, figures, G_N_ELEMENTS(figures));
+    document_add_figure(finance->report->document, number_scaled(sum, bill->decimals, true).text,
+                        words_of("%s %s", bill->currency, kind).text, "");
+}
+
+static void add_figures(const Finance *finance, const LabBill *all)
+{
+    document_add_figure(finance->report->document, words_hours(all->sum.billing).text,
+                        "billing hours", all->adjustments.billing != 0 ? "with adjustments" : "");
+    add_sum(finance, all->sum.list, "at list price");
+    add_sum(finance, all->sum.subsidy, "subsidy");
+    add_sum(finance, all->sum.net, "net");
 }
 
 void finance_summarise_charges(const Finance *finance)

@@ -143,10 +143,7 @@ static void chart_nodes(const Finance *finance)
 {
     Chart *cores = node_chart("Who used the bought cores", &finance->value->sum.cpu_nodes);
     Chart *gpus = node_chart("Who used the bought GPUs", &finance->value->sum.gpu_nodes);
-    if (cores && gpus)
-        document_add_chart_pair(finance->report->document, cores, gpus);
-    else if (cores || gpus)
-        document_add_chart(finance->report->document, cores ? cores : gpus);
+    document_add_chart_pair(finance->report->document, cores, gpus);
 }
 
 static char *headline_of(size_t serving, size_t satisfied, bool any_use)
@@ -159,7 +156,7 @@ static char *headline_of(size_t serving, size_t satisfied, bool any_use)
         return g_strdup_printf("The one contributor used %s its entitlement.",
                                satisfied ? "all of" : "less than");
     return g_strdup_printf("%s of %zu contributors used all of their entitlement.",
-                           satisfied ? number_grouped((double)satisfied, 0).text : "None", serving);
+                           satisfied ? number_whole(satisfied).text : "None", serving);
 }
 
 static void add_verdict(const Finance *finance, size_t serving)
@@ -189,21 +186,20 @@ static void add_verdict(const Finance *finance, size_t serving)
 
 static void add_figures(const Finance *finance, size_t serving)
 {
+    Document *document = finance->report->document;
     const Worth *sum = &finance->value->sum;
-    NumberText labs = number_grouped((double)serving, 0);
-    NumberText cost = number_scaled(sum->serving_cost, finance->value->ledger->cost_decimals, true);
-    NumberText share = number_grouped(sum->purchased_share, 1);
-    NumberText expiring = number_grouped(sum->expiring_share, 1);
     const char *currency = finance->books->site->finance.currency;
-    Words spent = words_of("%s%sspent", currency ? currency : "", currency ? " " : "");
-    KeyFigure figures[] = {
-        {labs.text, serving == 1 ? "contributor" : "contributors", "with hardware in service"},
-        {share.text, "shares purchased", "pro-rated by day"},
-        {expiring.text, "shares expire", "within a year"},
-        {cost.text, spent.text, "on hardware in service"},
-    };
-    document_add_figures(finance->report->document, figures,
-                         G_N_ELEMENTS(figures) - (sum->serving_cost == 0));
+    document_add_figure(document, number_whole(serving).text,
+                        serving == 1 ? "contributor" : "contributors", "with hardware in service");
+    document_add_figure(document, number_grouped(sum->purchased_share, 1).text, "shares purchased",
+                        "pro-rated by day");
+    document_add_figure(document, number_grouped(sum->expiring_share, 1).text, "shares expire",
+                        "within a year");
+    if (sum->serving_cost != 0)
+        document_add_figure(
+            document,
+            number_scaled(sum->serving_cost, finance->value->ledger->cost_decimals, true).text,
+            currency ? words_of("%s spent", currency).text : "spent", "on hardware in service");
 }
 
 void finance_summarise_value(const Finance *finance)

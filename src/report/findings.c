@@ -1,7 +1,7 @@
 /* findings.c - where a lab's billing hours went that it may not expect, each with its cost. */
 #include "report/findings.h"
 
-#include "report/usage_blocks.h"
+#include "fairbill/base/words.h"
 
 /* Writes its finding, and returns the billing that it concerns; 0 for nothing to say. */
 typedef Amount (*Finder)(const LabFigures *lab, Draft *draft);

@@ -86,35 +86,3 @@ void imprint_add_cautions(const Imprint *imprint, Document *document)
     if (text->len > 0)
         document_add_paragraph(document, (Remark){lead, text->str});
 }
-
-/* Weekly for a month or so, else at the start of each month. */
-static char *day_label(Period period, Day day)
-{
-    int offset = day - period.first;
-    Date date = day_to_date(day);
-    if (period_days(period) > 62) {
-        if (date.day != 1)
-            return NULL;
-        if (date.month == 1)
-            return g_strdup_printf("%s %d", words_short_month(day).text, date.year);
-        return g_strdup(words_short_month(day).text);
-    }
-    int step = period_days(period) > 10 ? 7 : 1;
-    if (offset % step != 0)
-        return NULL;
-    if (offset == 0 || date.day <= step)
-        return g_strdup(words_short_day(day).text);
-    return g_strdup_printf("%d", date.day);
-}
-
-Chart *imprint_daily_chart(const Imprint *imprint, ChartKind kind, const char *title,
-                           const char *unit)
-{
-    Period period = imprint->coverage->period;
-    Chart *chart = chart_new(kind, title, unit, period_days(period));
-    for (size_t i = 0; i < chart->count; i++) {
-        chart->points[i].label = day_label(period, period.first + (Day)i);
-        chart->points[i].missing = !imprint->coverage->covered[i];
-    }
-    return chart;
-}

@@ -2,6 +2,7 @@
 #include "report/change.h"
 #include "report/overview_labs.h"
 #include "report/usage_blocks.h"
+#include "report/usage_charts.h"
 
 /* A longer list of labs goes to the end, where it buries nothing. */
 enum { FEW_LABS = 20 };
@@ -61,32 +62,27 @@ static void add_verdict(const Figures *figures, const GPtrArray *labs, Document 
             over ? words_count(over, "lab was far over its share", "labs were far over their share")
                        .text
                  : "No lab was far over its share",
-            under ? number_scaled(under, 0, true).text : "none",
+            under ? number_whole(under).text : "none",
             idle ? words_of(", counting %s", words_count(idle, "idle lab", "idle labs").text).text
                  : "");
     }
-    document_add_verdict(document, verdict.lead->str, verdict.rest->len ? verdict.rest->str : NULL);
+    document_add_verdict(document, verdict.lead->str, verdict.rest->str);
 }
 
 static void add_key_figures(const Figures *figures, Document *document)
 {
     const Usage *sum = &figures->standings->sum;
-    const Capacity *capacity = &figures->capacity;
-    Headlines headlines = {0};
-    headlines_add_usage(&headlines, figures, sum, &figures->change);
-    headlines_add(
-        &headlines, words_of("%s", number_scaled(sum->runs, 0, true).text),
-        sum->runs == 1 ? "run" : "runs",
-        words_of("by %s", words_count((int64_t)figures->member_count, "person", "people").text));
-    if (capacity->available.cpu > 0) {
-        Words gpus = words_rough_percent(fraction_of(capacity->used.gpu, capacity->available.gpu));
-        headlines_add(&headlines,
-                      words_rough_percent(fraction_of(capacity->used.cpu, capacity->available.cpu)),
-                      "of cores in use",
-                      capacity->available.gpu > 0 ? words_of("%s of GPUs", gpus.text)
-                                                  : (Words){""});
-    }
-    document_add_figures(document, headlines.figures, headlines.count);
+    change_add_figures(figures, &figures->change, sum, document);
+    Words people = words_count((int64_t)figures->member_count, "person", "people");
+    document_add_figure(document, number_whole(sum->runs).text, sum->runs == 1 ? "run" : "runs",
+                        words_of("by %s", people.text).text);
+
+    const Usage *available = &figures->capacity.available, *used = &figures->capacity.used;
+    Words cores = words_rough_percent(fraction_of(used->cpu, available->cpu));
+    Words gpus = words_rough_percent(fraction_of(used->gpu, available->gpu));
+    if (available->cpu > 0)
+        document_add_figure(document, cores.text, "of cores in use",
+                            available->gpu > 0 ? words_of("%s of GPUs", gpus.text).text : "");
 }
 
 static void add_change(const Figures *figures, const Bill *bill, Document *document)
@@ -169,12 +165,7 @@ static void add_machine(const Figures *figures, Document *document)
     document_add_table(document, "Hardware", hardware_table(figures));
     document_add_table(document, "Partitions",
                        usage_partition_table(figures->partitions, SIZE_MAX, whole, of_all));
-    Table *waits = usage_wait_table(figures->partitions, SIZE_MAX, &figures->waits);
-    if (!waits)
-        return;
-    document_add_table(document, "Queue waits", waits);
-    document_add_note(document, "From submission to start, so time on hold or waiting for another "
-                                "job counts too.");
+    usage_add_waits(document, figures->partitions, SIZE_MAX, &figures->waits, "");
 }
 
 Document *overview_document(const Figures *figures, const Bill *bill, const Imprint *imprint)
@@ -186,8 +177,8 @@ Document *overview_document(const Figures *figures, const Bill *bill, const Impr
     add_key_figures(figures, document);
     add_change(figures, bill, document);
     overview_add_largest(figures, labs, document);
-    document_add_chart(document,
-                       usage_daily_chart(imprint, "Usage, day by day", figures->partitions));
+    document_add_chart(
+        document, usage_daily_chart(imprint->coverage, "Usage, day by day", figures->partitions));
     bool few_labs = labs->len <= FEW_LABS;
     if (few_labs)
         overview_name_outliers(figures, labs, document);

@@ -1,8 +1,8 @@
 /* overview_labs.c - the parts of the overview that set labs against each other. */
 #include "report/overview_labs.h"
 
+#include "fairbill/base/words.h"
 #include "report/draft.h"
-#include "report/usage_blocks.h"
 
 #include <math.h>
 

@@ -31,9 +31,7 @@ static const struct {
     [STEP_UNPRICED] = {"unpriced", "Unpriced", "runs that the policy cannot price"},
 };
 
-static void add_check(Table *table, const char *check, const char *result, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-
+G_GNUC_PRINTF(4, 5)
 static void add_check(Table *table, const char *check, const char *result, const char *format, ...)
 {
     va_list arguments;
@@ -155,10 +153,7 @@ Table *drift_table(const Reconciliation *reconciliation)
         table_add_text(table, drift->model ? drift->model->id : "");
         table_add_number(table, drift->deployed);
         table_add_number(table, drift->weight);
-        if (drift->weight > 0)
-            table_add_number(table, 100 * (drift->deployed / drift->weight - 1));
-        else
-            table_add_blank(table);
+        table_add_number(table, 100 * (drift->deployed / drift->weight - 1)); /* blank at 0 */
     }
     return table;
 }

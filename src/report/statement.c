@@ -1,4 +1,4 @@
-/* statement.c - page one of a lab's statement, and the same in brief for mail. */
+/* statement.c - page one of a lab's statement, and the order of the rest. */
 #include "report/change.h"
 #include "report/findings.h"
 #include "report/statement_parts.h"
@@ -45,68 +45,56 @@ static Chart *share_bars(const LabStanding *standing)
     return chart;
 }
 
-static void headline_score(const Statement *statement, Headlines *headlines)
+static void add_score(const Statement *statement, Document *document)
 {
     double on_share = figures_score_on_share(statement->figures);
-    headlines_add(headlines, words_of("%s", hundredths_text(statement->lab->score->score).text),
-                  "fairshare score",
-                  isnan(on_share)
-                      ? words_of("an estimate")
-                      : words_of("estimate; %s is on share", number_grouped(on_share, 2).text));
+    Words detail = isnan(on_share)
+                       ? words_of("an estimate")
+                       : words_of("estimate; %s is on share", number_grouped(on_share, 2).text);
+    document_add_figure(document, hundredths_text(statement->lab->score->score).text,
+                        "fairshare score", detail.text);
 }
 
-/* What sets the sum apart from hours × price, or from a final bill; "" for nothing. */
-static const char *charge_qualifier(const Statement *statement, const LabBill *due)
+const char *statement_charge_qualifier(const Statement *statement)
 {
+    LabBill due = statement_due(statement);
     if (statement->bill->what_if)
         return "in this what-if";
     if (statement->figures->coverage->missing_days > 0)
         return "so far";
-    if (due->adjustments.billing != 0)
+    if (due.adjustments.billing != 0)
         return "with adjustments";
-    return due->sum.subsidy != 0 ? "after subsidy" : "";
-}
-
-static void headline_charges(const Statement *statement, Headlines *headlines, const char *label)
-{
-    const Bill *bill = statement->bill;
-    LabBill due = bill_of_lab(bill, statement->lab->standing->lab->account);
-    headlines_add(headlines, words_of("%s", number_scaled(due.sum.net, bill->decimals, true).text),
-                  label, words_of("%s", charge_qualifier(statement, &due)));
+    return due.sum.subsidy != 0 ? "after subsidy" : "";
 }
 
 static void add_key_figures(const Statement *statement, Document *document)
 {
     const LabFigures *lab = statement->lab;
-    Headlines headlines = {0};
-    headlines_add_usage(&headlines, statement->figures, &lab->standing->usage, &lab->change);
+    const Usage *usage = &lab->standing->usage;
+    const Bill *bill = statement->bill;
+    change_add_figures(statement->figures, &lab->change, usage, document);
     if (lab_has_score(lab))
-        headline_score(statement, &headlines);
+        add_score(statement, document);
     else
-        headlines_add(&headlines,
-                      words_of("%s", number_scaled(lab->standing->usage.runs, 0, true).text),
-                      lab->standing->usage.runs == 1 ? "run" : "runs", (Words){""});
-    Words charged =
-        words_of("%s charged", statement->bill->currency ? statement->bill->currency : "");
-    if (statement->bill->currency)
-        headline_charges(statement, &headlines, charged.text);
-    document_add_figures(document, headlines.figures, headlines.count);
+        document_add_figure(document, number_whole(usage->runs).text,
+                            usage->runs == 1 ? "run" : "runs", "");
+    if (bill->currency)
+        document_add_figure(
+            document, number_scaled(statement_due(statement).sum.net, bill->decimals, true).text,
+            words_of("%s charged", bill->currency).text, statement_charge_qualifier(statement));
 }
 
-/* Why the bill is what it is, where this period's usage alone does not explain it. */
-static void write_change(const Statement *statement, Draft *draft)
+void statement_write_change(const Statement *statement, Draft *draft)
 {
     const LabFigures *lab = statement->lab;
     change_explain(statement->figures, &lab->change, lab->standing->usage.billing, draft);
-    change_explain_late(statement->figures,
-                        bill_of_lab(statement->bill, lab->standing->lab->account), "this bill",
-                        draft->rest);
+    change_explain_late(statement->figures, statement_due(statement), "this bill", draft->rest);
 }
 
 static void add_change(const Statement *statement, Document *document)
 {
     g_auto(Draft) change = draft_new();
-    write_change(statement, &change);
+    statement_write_change(statement, &change);
     if (change.rest->len > 0)
         document_add_paragraph(document, draft_remark(&change));
 }
@@ -127,7 +115,7 @@ Document *statement_document(const Statement *statement)
     Document *document = open_statement(statement);
     g_auto(Draft) verdict = draft_new();
     verdict_write(statement->figures, lab, &verdict);
-    document_add_verdict(document, verdict.lead->str, verdict.rest->len ? verdict.rest->str : NULL);
+    document_add_verdict(document, verdict.lead->str, verdict.rest->str);
     add_cautions(statement, document);
     if (standing->share > 0)
         document_add_chart(document, share_bars(standing));
@@ -140,7 +128,7 @@ Document *statement_document(const Statement *statement)
     if (standing->usage.runs > 0) {
         document_add_table(document, "Where it went",
                            usage_partition_table(lab->partitions, FRONT_PAGE_PARTITIONS,
-                                                 &standing->usage, "Of lab total"));
+                                                 &standing->usage, OF_LAB));
         add_findings(&findings, document);
         document_add_page_break(document);
     }
@@ -148,68 +136,4 @@ Document *statement_document(const Statement *statement)
     statement_add_rates(statement, document);
     statement_add_notes(statement, &findings, document);
     return document;
-}
-
-static void add_line(GString *lines, const Draft *draft)
-{
-    if (draft->rest->len == 0)
-        return;
-    g_autofree char *joined = g_strjoin(" ", draft->lead->str, draft->rest->str, NULL);
-    g_autofree char *line = text_printable(g_strchug(joined));
-    g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", line);
-}
-
-static char *findings_text(const Statement *statement)
-{
-    const LabFigures *lab = statement->lab;
-    GString *lines = g_string_new(NULL);
-    g_auto(Draft) change = draft_new();
-    write_change(statement, &change);
-    add_line(lines, &change);
-    g_auto(Findings) findings = findings_of(lab);
-    for (size_t i = 0; i < findings.count; i++)
-        add_line(lines, &findings.drafts[i]);
-    return g_string_free(lines, false);
-}
-
-static Words charge_sentence(const Statement *statement)
-{
-    const Bill *bill = statement->bill;
-    LabBill due = bill_of_lab(bill, statement->lab->standing->lab->account);
-    if (!bill->currency || due.count == 0)
-        return (Words){""};
-    const char *qualifier = charge_qualifier(statement, &due);
-    return words_of("The %s is %s %s%s%s.", due.sum.net < 0 ? "credit" : "charge", bill->currency,
-                    number_scaled(ABS(due.sum.net), bill->decimals, true).text,
-                    *qualifier ? " " : "", qualifier);
-}
-
-char *statement_summary(const Statement *statement)
-{
-    const LabStanding *standing = statement->lab->standing;
-    g_auto(Draft) verdict = draft_new();
-    verdict_write(statement->figures, statement->lab, &verdict);
-    g_autofree char *findings = findings_text(statement);
-    Words billing = words_hours(standing->usage.billing), gpu = words_hours(standing->usage.gpu);
-    Words cpu = words_hours(standing->usage.cpu), used = words_percent(standing->usage_fraction);
-    Words share = isnan(standing->share) ? (Words){""} : words_percent(standing->share);
-    Words charge = charge_sentence(statement);
-    const char *const entries[][2] = {
-        {"account", standing->lab->account},
-        {"verdict", verdict.lead->str},
-        {"detail", verdict.rest->str},
-        {"billing_hours", billing.text},
-        {"gpu_hours", gpu.text},
-        {"core_hours", cpu.text},
-        {"usage_percent", used.text},
-        {"share_percent", share.text},
-        {"charge", charge.text},
-        {"findings", findings},
-    };
-    g_autoptr(GKeyFile) summary = g_key_file_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
-        g_key_file_set_string(summary, "summary", entries[i][0], entries[i][1]);
-    if (standing->usage.billing > 0) /* else it would be an empty frame */
-        g_key_file_set_string(summary, "summary", "chart", "");
-    return g_key_file_to_data(summary, NULL, NULL);
 }

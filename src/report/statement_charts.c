@@ -1,6 +1,6 @@
 /* statement_charts.c - a lab's usage and score over time: day by day, and by month. */
 #include "report/statement_parts.h"
-#include "report/usage_blocks.h"
+#include "report/usage_charts.h"
 #include "report/verdict.h"
 
 #include <math.h>
@@ -43,7 +43,8 @@ Chart *statement_daily_chart(const Statement *statement)
 {
     const LabFigures *lab = statement->lab;
     if (!(lab->standing->ratio > 0))
-        return usage_daily_chart(statement->imprint, "Usage, day by day", lab->partitions);
+        return usage_daily_chart(statement->imprint->coverage, "Usage, day by day",
+                                 lab->partitions);
 
     int days = period_days(statement->figures->period);
     g_autofree double *line = share_by_day(statement->figures, lab->standing, days);
@@ -51,10 +52,10 @@ Chart *statement_daily_chart(const Statement *statement)
     if (dwarfs(mean, busiest_day(lab, days))) {
         Words title = words_of("Usage, day by day, against a share of %s a day",
                                words_billing_hours(amount_of_hours(mean)).text);
-        return usage_daily_chart(statement->imprint, title.text, lab->partitions);
+        return usage_daily_chart(statement->imprint->coverage, title.text, lab->partitions);
     }
-    Chart *chart =
-        usage_daily_chart(statement->imprint, "Usage against share, day by day", lab->partitions);
+    Chart *chart = usage_daily_chart(statement->imprint->coverage,
+                                     "Usage against share, day by day", lab->partitions);
     memcpy(chart_add_guide(chart, "your share")->values, line, days * sizeof *line);
     return chart;
 }
@@ -62,7 +63,7 @@ Chart *statement_daily_chart(const Statement *statement)
 static Chart *score_chart(const Statement *statement)
 {
     Chart *chart =
-        imprint_daily_chart(statement->imprint, CHART_LINE, "Fairshare score", "estimate");
+        daily_chart_new(statement->imprint->coverage, CHART_LINE, "Fairshare score", "estimate");
     chart->ceiling = 1;
     Series *score = chart_add_series(chart, NULL, TONE_ACCENT);
     Series *guide = chart_add_guide(chart, "on share");

@@ -3,7 +3,7 @@
 #include "report/statement_parts.h"
 #include "report/usage_blocks.h"
 
-static const char of_lab[] = "Of lab total";
+enum { MOST_WAIT_ROWS = 8 };
 
 const char *ending_name(Ending ending)
 {
@@ -41,7 +41,7 @@ static void add_bill(const Statement *statement, Document *document)
     Table *table = bill_lab_table(statement->bill, account);
     if (!table)
         return;
-    LabBill due = bill_of_lab(statement->bill, account);
+    LabBill due = statement_due(statement);
     bool adjusted = due.lines[due.count - 1].adjustment;
     const char *charges = adjusted ? "Charges and adjustments" : "Charges";
     const char *fund = fund_of(&due);
@@ -56,7 +56,7 @@ static void add_bill(const Statement *statement, Document *document)
 static Table *member_table(const LabFigures *lab)
 {
     const Usage *whole = &lab->standing->usage;
-    Table *table = usage_table_new("Member", whole, of_lab);
+    Table *table = usage_table_new("Member", whole, OF_LAB);
     for (unsigned i = 0; i < lab->members->len; i++) {
         const NamedUsage *member = lab->members->pdata[i];
         usage_add_row(table, member->name, &member->usage, whole);
@@ -91,7 +91,7 @@ static void add_largest_jobs(const LabFigures *lab, Document *document)
         table_add_column(table, (Column){.title = "Name", .muted = true});
     table_add_column(table, (Column){.title = "Member"});
     table_add_column(table, (Column){.title = "Partition"});
-    usage_add_columns(table, whole, of_lab);
+    usage_add_columns(table, whole, OF_LAB);
     for (size_t i = 0; i < lab->largest_count; i++) {
         const JobUse *job = &lab->largest[i];
         table_add_text(table, job_label(job).text);
@@ -111,23 +111,12 @@ static void add_largest_jobs(const LabFigures *lab, Document *document)
 static Table *ending_table(const LabFigures *lab)
 {
     const Usage *whole = &lab->standing->usage;
-    Table *table = usage_table_new("Ending", whole, of_lab);
+    Table *table = usage_table_new("Ending", whole, OF_LAB);
     for (Ending ending = 0; ending < ENDING_COUNT; ending++)
         if (lab->endings[ending].runs > 0)
             usage_add_row(table, ending_name(ending), &lab->endings[ending], whole);
     usage_add_total(table, whole);
     return table;
-}
-
-static void add_waits(const LabFigures *lab, Document *document)
-{
-    enum { MOST_ROWS = 8 };
-    Table *table = usage_wait_table(lab->partitions, MOST_ROWS, &lab->waits);
-    if (!table)
-        return;
-    document_add_table(document, "Queue waits", table);
-    document_add_note(document, "From submission to start, so time on hold or waiting for another "
-                                "job counts too. Waiting is never billed.");
 }
 
 static void add_sub_accounts(const LabFigures *lab, Document *document)
@@ -156,7 +145,8 @@ static void add_usage_tables(const LabFigures *lab, Document *document)
     document_add_table(document, "Members", member_table(lab));
     add_largest_jobs(lab, document);
     document_add_table(document, "How runs ended", ending_table(lab));
-    add_waits(lab, document);
+    usage_add_waits(document, lab->partitions, MOST_WAIT_ROWS, &lab->waits,
+                    " Waiting is never billed.");
 }
 
 void statement_add_details(const Statement *statement, Document *document)

@@ -2,6 +2,7 @@
 #include "fairbill/base/words.h"
 #include "report/draft.h"
 #include "report/statement_parts.h"
+#include "report/term_table.h"
 #include "report/usage_blocks.h"
 
 #include <math.h>
@@ -90,9 +91,9 @@ static void add_rate_table(const LabFigures *lab, Document *document)
     g_autoptr(GString) note = g_string_new(NULL);
     if (!layout.any_weights) {
         if (lab->partitions->len > FRONT_PAGE_PARTITIONS)
-            document_add_table(document, "All partitions",
-                               usage_partition_table(lab->partitions, SIZE_MAX,
-                                                     &lab->standing->usage, "Of lab total"));
+            document_add_table(
+                document, "All partitions",
+                usage_partition_table(lab->partitions, SIZE_MAX, &lab->standing->usage, OF_LAB));
         document_add_paragraph(document,
                                (Remark){"Rates.", "Each run is billed at the rate that Slurm "
                                                   "recorded for it: the billing figure in "
@@ -112,45 +113,15 @@ static void add_rate_table(const LabFigures *lab, Document *document)
     document_add_note(document, note->str);
 }
 
-static Table *term_table_new(const GArray *terms, Rate rate)
-{
-    Column columns[] = {
-        {.title = "Allocated"},
-        {.title = "Amount", .type = COLUMN_NUMBER, .trimmed = true},
-        {.title = "Rate of each", .type = COLUMN_NUMBER},
-        {.title = "Billing hours an hour",
-         .type = COLUMN_NUMBER,
-         .decimals = words_decimals((double)rate / MILLION)},
-    };
-    for (unsigned i = 0; i < terms->len; i++) {
-        const TariffTerm *term = &g_array_index(terms, TariffTerm, i);
-        const double values[] = {term->count, term->weight, term->count * term->weight};
-        for (size_t j = 0; j < G_N_ELEMENTS(values); j++)
-            columns[j + 1].decimals = MAX(columns[j + 1].decimals, words_decimals(values[j]));
-    }
-    return table_new(columns, G_N_ELEMENTS(columns));
-}
-
-static Table *term_table(const WorkedRun *run)
-{
-    g_autoptr(GArray) terms = tariff_terms(run->charge.pricing->tariff, &run->size);
-    Table *table = term_table_new(terms, run->charge.rate);
-    for (unsigned i = 0; i < terms->len; i++) {
-        const TariffTerm *term = &g_array_index(terms, TariffTerm, i);
-        table_add_text(table, words_of("%s%s", term->label,
-                                       term->charged ? "" : " (not charged: another is dearer)")
-                                  .text);
-        table_add_number(table, term->count);
-        table_add_number(table, term->weight);
-        table_add_number(table, term->charged ? term->count * term->weight : NAN);
-    }
-    table_begin_total(table);
-    table_add_text(table, "The run's rate");
-    table_add_blank(table);
-    table_add_blank(table);
-    table_add_number(table, (double)run->charge.rate / MILLION);
-    return table;
-}
+static const TermWording term_wording = {
+    .resource = "Allocated",
+    .count = "Amount",
+    .weight = "Rate of each",
+    .rate = "Billing hours an hour",
+    .total = "The run's rate",
+    .uncharged = " (not charged: another is dearer)",
+    .trim_counts = true,
+};
 
 static void describe_run(const Statement *statement, const WorkedRun *run, GString *text)
 {
@@ -179,7 +150,9 @@ static void add_worked_run(const Statement *statement, Document *document)
     g_autoptr(GString) story = g_string_new(NULL);
     describe_run(statement, run, story);
     if (!tariff_is_recorded(run->charge.pricing->tariff))
-        document_add_table(document, "One run, worked through", term_table(run));
+        document_add_table(
+            document, "One run, worked through",
+            term_table(run->charge.pricing->tariff, &run->size, run->charge.rate, &term_wording));
 
     Amount hundredths = amount_divide(run->charge.usage.billing, amount_hour_step(2));
     g_autofree char *sum =

@@ -197,6 +197,6 @@ Table *statement_table(const Statement *statement)
         add_months(&rows, figures->trend, lab->trend);
     if (figures->compared == COMPARED)
         add_change(&rows, figures, &lab->change);
-    add_bill(&rows, bill_of_lab(statement->bill, lab->standing->lab->account));
+    add_bill(&rows, statement_due(statement));
     return rows.table;
 }

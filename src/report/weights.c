@@ -24,14 +24,6 @@ static void add_text_column(Table *table, const char *name, const char *title)
     table_add_column(table, (Column){name, title, .type = COLUMN_TEXT});
 }
 
-static void add_text_or_blank(Table *table, const char *text)
-{
-    if (text)
-        table_add_text(table, text);
-    else
-        table_add_blank(table);
-}
-
 static void add_full_row(Table *table, const Model *model, ModelWeight weight)
 {
     bool has_winner = weight.category < CATEGORY_COUNT;
@@ -41,7 +33,10 @@ static void add_full_row(Table *table, const Model *model, ModelWeight weight)
     table_add_number(table, weight.weight);
     table_add_number(table, weight.derived);
     table_add_number(table, weight.overridden ? weight.weight : NAN);
-    add_text_or_blank(table, has_winner ? category_name(weight.category) : NULL);
+    if (has_winner)
+        table_add_text(table, category_name(weight.category));
+    else
+        table_add_blank(table);
     table_add_number(table, has_winner ? model_normalised(model, weight.category) : NAN);
     for (Category category = 0; category < CATEGORY_COUNT; category++)
         table_add_number(table, model->gflops[category]);

@@ -5,6 +5,7 @@
 
 #include "fairbill/base/words.h"
 #include "fairbill/hardware/weight.h"
+#include "report/term_table.h"
 
 enum { RATE_DECIMALS = 6 };
 
@@ -34,7 +35,7 @@ static void add_times(const Explanation *explanation, const ExplainedRun *run, G
                                zone_time_text(zone, times->start).text);
     if (times->suspended > 0)
         g_string_append_printf(out, "  Suspended   %s s, which the site %s\n",
-                               number_scaled(times->suspended, 0, true).text,
+                               number_whole(times->suspended).text,
                                explanation->site->pricing.waive_suspended ? "waives" : "bills");
     if (run->runaway)
         g_string_append(out, "  Runaway     far past its time limit, so it is not charged\n");
@@ -83,37 +84,10 @@ char *working_heading(const ExplainedRun *run, const RunPrice *price)
 
 Table *working_terms(const ExplainedRun *run, const RunPrice *price)
 {
-    g_autoptr(GArray) terms = tariff_terms(price->tariff, &run->holding.size);
-    double rate = (double)price->rate / MILLION;
-    Column columns[] = {
-        {"resource", "Resource", .type = COLUMN_TEXT},
-        {"count", "Count", .type = COLUMN_NUMBER},
-        {"weight", "Weight", .type = COLUMN_NUMBER},
-        {"rate", "Rate", .type = COLUMN_NUMBER, .decimals = words_decimals(rate)},
-        {"origin", "Weight from", .type = COLUMN_TEXT},
-    };
-    for (unsigned i = 0; i < terms->len; i++) {
-        const TariffTerm *term = &g_array_index(terms, TariffTerm, i);
-        columns[1].decimals = MAX(columns[1].decimals, words_decimals(term->count));
-        columns[2].decimals = MAX(columns[2].decimals, words_decimals(term->weight));
-        columns[3].decimals = MAX(columns[3].decimals, words_decimals(term->count * term->weight));
-    }
-    Table *table = table_new(columns, G_N_ELEMENTS(columns));
-    for (unsigned i = 0; i < terms->len; i++) {
-        const TariffTerm *term = &g_array_index(terms, TariffTerm, i);
-        table_add_text(table, term->label);
-        table_add_number(table, term->count);
-        table_add_number(table, term->weight);
-        table_add_number(table, term->charged ? term->count * term->weight : NAN);
-        table_add_text(table, term->origin);
-    }
-    table_begin_total(table);
-    table_add_text(table, "Rate");
-    table_add_blank(table);
-    table_add_blank(table);
-    table_add_number(table, rate);
-    table_add_blank(table);
-    return table;
+    static const TermWording wording = {
+        "Resource",      "Count",        "Weight", "Rate", .origin = "Weight from",
+        .total = "Rate", .uncharged = ""};
+    return term_table(price->tariff, &run->holding.size, price->rate, &wording);
 }
 
 static void add_derivation(const Explanation *explanation, const RunPrice *price,
@@ -141,7 +115,7 @@ static void add_month(const MonthCharge *month, Rate rate, Unit unit, GString *o
 {
     static const Column charge = {"billing", "Billing", .type = COLUMN_TIME, .decimals = 3};
     g_string_append_printf(out, "%s: %s s x %s = ", period_words(month->month).text,
-                           number_scaled(month->billed_seconds, 0, true).text,
+                           number_whole(month->billed_seconds).text,
                            words_number((double)rate / MILLION).text);
     cell_spell_for_people(&(Cell){.time = month->billing}, &charge, unit, out);
     g_string_append(out, unit == UNIT_HOURS ? " billing hours\n" : " billing seconds\n");

@@ -122,12 +122,6 @@ Table *specimen_members(GRand *random, size_t rows, const char *prefix)
 
 Document *specimen_first_page(guint32 seed)
 {
-    static const KeyFigure figures[] = {
-        {"1,284,300", "billing hours", "up 12% on September"},
-        {"1,196", "GPU hours", "up 9%"},
-        {"38,410", "core hours", "down 4%"},
-        {"0.31", "fairshare score", "0.5 is on share"},
-    };
     static const Remark findings[] = {
         {"Failed and timed-out runs cost 173,000 billing hours,",
          "13% of the month. Most were one array on gpu_h200."},
@@ -142,7 +136,10 @@ Document *specimen_first_page(guint32 seed)
                          "Its jobs queue behind those of labs under their share. With no new jobs, "
                          "that would end about 3 November.");
     document_add_chart(document, share_chart());
-    document_add_figures(document, figures, G_N_ELEMENTS(figures));
+    document_add_figure(document, "1,284,300", "billing hours", "up 12% on September");
+    document_add_figure(document, "1,196", "GPU hours", "up 9%");
+    document_add_figure(document, "38,410", "core hours", "down 4%");
+    document_add_figure(document, "0.31", "fairshare score", "0.5 is on share");
     document_add_chart(document, specimen_days(random, 31, 4));
     Chart *score = score_chart(random);
     document_add_chart_pair(document, score, months_chart(random));

@@ -55,6 +55,12 @@ Amount number_round(double value, int decimals);
 /* Rounded for people: "1,234.5". */
 NumberText number_grouped(double value, int decimals);
 
+/* "1,234" */
+static inline NumberText number_whole(Amount count)
+{
+    return number_scaled(count, 0, true);
+}
+
 /* Whole text as a number within [least, most], in the C locale. The caller adds the place. */
 bool integer_parse(const char *text, int64_t least, int64_t most, int64_t *value, GError **error);
 bool number_parse(const char *text, double least, double most, double *value, GError **error);

@@ -14,6 +14,10 @@ typedef enum {
     BLOCK_PAGE_BREAK,
 } BlockKind;
 
+typedef struct {
+    const char *value, *label, *detail;
+} KeyFigure;
+
 /* What a kind has no use for is NULL. */
 typedef struct {
     BlockKind kind;

@@ -15,9 +15,7 @@ typedef struct {
     Day date; /* for the file's metadata, so that the same books give the same bytes */
 } Masthead;
 
-typedef struct {
-    const char *value, *label, *detail; /* "1,196", "GPU hours", "up 9%"; `detail` may be NULL */
-} KeyFigure;
+enum { MOST_FIGURES = 5 };
 
 typedef struct {
     const char *lead; /* in bold; may be NULL */
@@ -31,8 +29,11 @@ Document *document_new(const Masthead *masthead);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
+/* Text that is NULL or empty takes no room. */
 void document_add_verdict(Document *document, const char *headline, const char *detail);
-void document_add_figures(Document *document, const KeyFigure *figures, size_t count);
+/* "1,196", "GPU hours", and "up 9%" or "". Up to MOST_FIGURES that follow each other make a row. */
+void document_add_figure(Document *document, const char *value, const char *label,
+                         const char *detail);
 void document_add_paragraph(Document *document, Remark remark);
 /* Small print, kept with what comes before. */
 void document_add_note(Document *document, const char *note);

@@ -17,7 +17,3 @@ Document *imprint_document(const Imprint *imprint, const char *kind, const char 
 
 /* Adds what a reader must know before trusting the figures, if anything. */
 void imprint_add_cautions(const Imprint *imprint, Document *document);
-
-/* A chart with a point for each day of the period, labelled, and marked where no dump covers it. */
-Chart *imprint_daily_chart(const Imprint *imprint, ChartKind kind, const char *title,
-                           const char *unit);

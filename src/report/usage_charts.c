@@ -1,0 +1,93 @@
+/* usage_charts.c - the charts that statements and the overview share. */
+#include "report/usage_charts.h"
+
+#include "report/usage_blocks.h"
+
+#include <math.h>
+
+enum { STACKED_PARTITIONS = 4 };
+
+/* Weekly for a month or so, else at the start of each month. */
+static char *day_label(Period period, Day day)
+{
+    int offset = day - period.first;
+    Date date = day_to_date(day);
+    if (period_days(period) > 62) {
+        if (date.day != 1)
+            return NULL;
+        if (date.month == 1)
+            return g_strdup_printf("%s %d", words_short_month(day).text, date.year);
+        return g_strdup(words_short_month(day).text);
+    }
+    int step = period_days(period) > 10 ? 7 : 1;
+    if (offset % step != 0)
+        return NULL;
+    if (offset == 0 || date.day <= step)
+        return g_strdup(words_short_day(day).text);
+    return g_strdup_printf("%d", date.day);
+}
+
+Chart *daily_chart_new(const Coverage *coverage, ChartKind kind, const char *title,
+                       const char *unit)
+{
+    Period period = coverage->period;
+    Chart *chart = chart_new(kind, title, unit, period_days(period));
+    for (size_t i = 0; i < chart->count; i++) {
+        chart->points[i].label = day_label(period, period.first + (Day)i);
+        chart->points[i].missing = !coverage->covered[i];
+    }
+    return chart;
+}
+
+Chart *usage_daily_chart(const Coverage *coverage, const char *title, const GPtrArray *partitions)
+{
+    static const Tone tones[STACKED_PARTITIONS] = {TONE_ACCENT, TONE_LIGHT, TONE_CONTRAST,
+                                                   TONE_NEUTRAL};
+    Chart *chart = daily_chart_new(coverage, CHART_COLUMNS, title, "billing hours");
+    size_t named = named_partitions(partitions, STACKED_PARTITIONS);
+    Series *series = partitions->len ? NULL : chart_add_series(chart, NULL, TONE_ACCENT);
+    for (size_t i = 0; i < partitions->len; i++) {
+        const PartitionUse *partition = partitions->pdata[i];
+        if (i <= named)
+            series =
+                chart_add_series(chart, i < named ? partition_label(partition) : "other", tones[i]);
+        for (size_t day = 0; day < chart->count; day++)
+            series->values[day] += partition->daily_hours[day];
+    }
+    return chart;
+}
+
+double usage_peak(const double *values, size_t count)
+{
+    double peak = 0;
+    for (size_t i = 0; i < count; i++)
+        peak = fmax(peak, values[i]);
+    return peak;
+}
+
+/* The first dump also holds the start of jobs that began in the month before it. */
+static bool has_records(const TrendMonth *month)
+{
+    return month->known && month->missing_days < period_days(month->period);
+}
+
+Chart *usage_monthly_chart(const Figures *figures, const char *title, const char *unit,
+                           const double values[TREND_MONTHS])
+{
+    size_t first = 0;
+    while (first < TREND_MONTHS && !has_records(&figures->trend->months[first]))
+        first++;
+    if (TREND_MONTHS - first < 2 || usage_peak(values, TREND_MONTHS) == 0)
+        return NULL;
+    Chart *chart = chart_new(CHART_COLUMNS, title, unit, TREND_MONTHS - first);
+    Series *series = chart_add_series(chart, NULL, TONE_NEUTRAL);
+    for (size_t i = 0; i < chart->count; i++) {
+        const TrendMonth *month = &figures->trend->months[first + i];
+        chart->points[i] =
+            (ChartPoint){.label = g_strdup(words_short_month(month->period.last).text),
+                         .missing = !month->known || month->missing_days > 0,
+                         .highlighted = month->period.last >= figures->period.first};
+        series->values[i] = values[first + i];
+    }
+    return chart;
+}
