@@ -307,11 +307,14 @@ static void fill_at_random(GRand *random, const Chart *chart, Series *series, do
     }
 }
 
-static Chart *random_chart(GRand *random)
+static Chart *random_chart(GRand *random, bool paired)
 {
     static const size_t counts[] = {0, 1, 2, 7, 12, 31, 92, 366, 500};
     ChartKind kind = (ChartKind)pick(random, CHART_SCATTER + 1);
     size_t count = counts[pick(random, G_N_ELEMENTS(counts) - (kind == CHART_BARS ? 2 : 0))];
+    if (paired && kind == CHART_BARS)
+        count = MIN(count, 2);
+    bool has_axis = kind == CHART_COLUMNS || kind == CHART_LINE;
     Chart *chart = chart_new(kind, some_words(random, 6), some_words(random, 2), count);
     double size = pow(10, g_rand_double_range(random, -4, 13));
     chart->scale = (ChartScale)pick(random, SCALE_RATIO + 1);
@@ -320,11 +323,11 @@ static Chart *random_chart(GRand *random)
         fill_at_random(random, chart,
                        chart_add_series(chart, some_words(random, 1), (Tone)(i % TONE_COUNT)),
                        size);
-    if (g_rand_boolean(random))
+    if (has_axis && g_rand_boolean(random))
         fill_at_random(random, chart, chart_add_guide(chart, some_words(random, 2)), size);
     for (size_t i = 0; i < count; i++)
         chart->points[i] = (ChartPoint){pick(random, 9) ? random_words(random, 1) : NULL,
-                                        pick(random, 9) == 0, pick(random, 30) == 0};
+                                        has_axis && pick(random, 9) == 0, pick(random, 30) == 0};
     return chart;
 }
 
@@ -354,10 +357,10 @@ static void add_random_blocks(GRand *random, Document *document)
         const char *label = some_words(random, 4);
         document_add_figure(document, "1,234,567,890", label, keep(random_words(random, 4)));
     }
-    document_add_chart(document, random_chart(random));
+    document_add_chart(document, random_chart(random, false));
     document_add_note(document, some_words(random, 40));
-    Chart *left = random_chart(random);
-    document_add_chart_pair(document, left, random_chart(random));
+    Chart *left = random_chart(random, true);
+    document_add_chart_pair(document, left, random_chart(random, true));
     document_add_paragraph(document, remarks[0]);
     document_add_table(document, some_words(random, 9), random_table(random));
     document_add_callout(document, some_words(random, 9), remarks,

@@ -114,12 +114,16 @@ void document_add_table(Document *document, const char *title, Table *table)
 
 void document_add_chart(Document *document, Chart *chart)
 {
-    add(document, (Block){.kind = BLOCK_CHARTS, .charts = {chart}, .count = 1});
+    if (chart)
+        add(document, (Block){.kind = BLOCK_CHARTS, .charts = {chart}, .count = 1});
 }
 
 void document_add_chart_pair(Document *document, Chart *left, Chart *right)
 {
-    add(document, (Block){.kind = BLOCK_CHARTS, .charts = {left, right}, .count = 2});
+    if (left && right)
+        add(document, (Block){.kind = BLOCK_CHARTS, .charts = {left, right}, .count = 2});
+    else
+        document_add_chart(document, left ? left : right);
 }
 
 void document_add_page_break(Document *document)

@@ -35,11 +35,11 @@ Range chart_range(const Chart *chart)
 {
     Range range = {0, 0};
     for (size_t point = 0; point < chart->count; point++) {
-        double stacks[2] = {0, 0};
+        double stack = 0;
         for (unsigned i = 0; i < chart->series->len; i++) {
             double value = chart_value(chart, chart_series(chart, i), point);
             if (chart->kind == CHART_COLUMNS && !isnan(value))
-                value = stacks[value < 0] += value;
+                value = stack += value;
             widen(&range, value);
         }
         if (chart->guide)

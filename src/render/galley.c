@@ -193,23 +193,13 @@ static void add_callout(Galley *galley, const Block *block)
     cut_panel(galley, (Strip){.height = padding});
 }
 
-static void add_table(Galley *galley, const Block *block)
-{
-    galley_add_table(galley, block->title, block->table);
-}
-
-static void add_charts(Galley *galley, const Block *block)
-{
-    galley_add_charts(galley, (const Chart *const *)block->charts, block->count);
-}
-
 void galley_add_block(Galley *galley, const Block *block)
 {
     static void (*const adders[])(Galley *, const Block *) = {
-        [BLOCK_VERDICT] = add_verdict,     [BLOCK_FIGURES] = add_figures,
-        [BLOCK_PARAGRAPH] = add_paragraph, [BLOCK_NOTE] = add_note,
-        [BLOCK_CALLOUT] = add_callout,     [BLOCK_TABLE] = add_table,
-        [BLOCK_CHARTS] = add_charts,
+        [BLOCK_VERDICT] = add_verdict,      [BLOCK_FIGURES] = add_figures,
+        [BLOCK_PARAGRAPH] = add_paragraph,  [BLOCK_NOTE] = add_note,
+        [BLOCK_CALLOUT] = add_callout,      [BLOCK_TABLE] = galley_add_table,
+        [BLOCK_CHARTS] = galley_add_charts,
     };
     adders[block->kind](galley, block);
     galley->before = block;

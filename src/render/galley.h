@@ -31,5 +31,5 @@ bool galley_keeps_row(const Galley *galley, size_t row, size_t rows);
 
 /* galley.c sets the blocks of words, and passes the others on. Breaks are not its business. */
 void galley_add_block(Galley *galley, const Block *block);
-void galley_add_table(Galley *galley, const char *title, const Table *table);
-void galley_add_charts(Galley *galley, const Chart *const *charts, size_t count);
+void galley_add_table(Galley *galley, const Block *block);
+void galley_add_charts(Galley *galley, const Block *block);

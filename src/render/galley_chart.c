@@ -5,9 +5,6 @@
 
 #include "render/plot.h"
 
-/* More bars than this do not go beside another chart, where they could not be split. */
-enum { PAIRED_MOST_BARS = 16 };
-
 static void add_bars(Galley *galley, const Chart *chart)
 {
     Canvas *canvas = &galley->canvas;
@@ -67,22 +64,11 @@ static void add_abreast(Galley *galley, const Chart *const *charts, size_t count
                                .marks = {charts[0]->title, count > 1 ? charts[1]->title : NULL}});
 }
 
-static bool can_pair(const Chart *chart)
+void galley_add_charts(Galley *galley, const Block *block)
 {
-    return chart && (chart->kind != CHART_BARS ||
-                     chart->count * MAX(chart->series->len, 1) <= PAIRED_MOST_BARS);
-}
-
-void galley_add_charts(Galley *galley, const Chart *const *charts, size_t count)
-{
-    if (count == 2 && can_pair(charts[0]) && can_pair(charts[1])) {
-        add_abreast(galley, charts, 2);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (charts[i] && charts[i]->kind == CHART_BARS)
-            add_bars(galley, charts[i]);
-        else if (charts[i])
-            add_abreast(galley, &charts[i], 1);
-    }
+    const Chart *const *charts = (const Chart *const *)block->charts;
+    if (block->count == 1 && charts[0]->kind == CHART_BARS)
+        add_bars(galley, charts[0]);
+    else
+        add_abreast(galley, charts, block->count);
 }

@@ -219,8 +219,10 @@ static void add_empty_row(Galley *galley, unsigned reprise)
     galley_cut(galley, (Strip){.height = height, .reprise = reprise});
 }
 
-void galley_add_table(Galley *galley, const char *title, const Table *table)
+void galley_add_table(Galley *galley, const Block *block)
 {
+    const char *title = block->title;
+    const Table *table = block->table;
     Canvas *canvas = &galley->canvas;
     size_t columns = table_column_count(table);
     size_t rows = table_row_count(table) + table_has_total(table);

@@ -22,18 +22,13 @@ typedef struct {
     bool fresh;    /* the page holds no block yet */
 } Pager;
 
-static void page_free(void *page)
-{
-    drawing_free(page);
-}
-
 static Layout *layout_new(const Theme *theme)
 {
     Layout *layout = g_new(Layout, 1);
     *layout = (Layout){
         .width = theme->page.width,
         .height = theme->page.height,
-        .pages = g_ptr_array_new_with_free_func(page_free),
+        .pages = g_ptr_array_new_with_free_func((GDestroyNotify)drawing_free),
         .bookmarks = g_array_new(false, false, sizeof(Bookmark)),
         .strings = g_string_chunk_new(4096),
     };
@@ -57,13 +52,6 @@ static Drawing *add_page(Layout *layout)
     return page;
 }
 
-static Galley galley_new(Canvas canvas, double squeeze)
-{
-    canvas.drawing = drawing_new();
-    canvas.squeeze = squeeze;
-    return (Galley){.canvas = canvas, .strips = g_array_new(false, false, sizeof(Strip))};
-}
-
 static void galley_clear(Galley *galley)
 {
     drawing_free(galley->canvas.drawing);
@@ -73,7 +61,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Galley, galley_clear)
 
 static Galley set_blocks(Canvas canvas, double squeeze, const Block *blocks, size_t count)
 {
-    Galley galley = galley_new(canvas, squeeze);
+    canvas.drawing = drawing_new();
+    canvas.squeeze = squeeze;
+    Galley galley = {.canvas = canvas, .strips = g_array_new(false, false, sizeof(Strip))};
     for (size_t i = 0; i < count; i++)
         galley_add_block(&galley, &blocks[i]);
     return galley;
@@ -310,8 +300,8 @@ Layout *layout_chart(const Kit *kit, const Chart *chart)
         .floor = INFINITY,
         .fresh = true,
     };
-    g_auto(Galley) galley = galley_new(pager.canvas, 0);
-    galley_add_charts(&galley, &chart, 1);
+    Block block = {.kind = BLOCK_CHARTS, .charts = {(Chart *)chart}, .count = 1};
+    g_auto(Galley) galley = set_blocks(pager.canvas, 0, &block, 1);
     place_galley(&pager, &galley);
     layout->height = pager.y + theme.chart.picture_margin;
     return layout;

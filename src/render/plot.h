@@ -31,15 +31,10 @@ static inline Colour plot_fill(const Theme *theme, const Series *series, const C
     return theme->colour.fills[point->highlighted ? TONE_ACCENT : series->tone];
 }
 
-static inline Pen plot_guide_pen(const Theme *theme)
-{
-    return (Pen){theme->colour.ink, theme->stroke.guide, .dashed = true};
-}
-
 /* Where it crosses bars, its gaps are paper, so that it shows on the darkest of them. */
 static inline void plot_guide(Canvas *canvas, const Point *points, size_t count, bool over_bars)
 {
-    Pen pen = plot_guide_pen(canvas->theme);
+    Pen pen = {canvas->theme->colour.ink, canvas->theme->stroke.guide, .dashed = true};
     if (over_bars)
         drawing_add_line(canvas->drawing, points, count,
                          (Pen){canvas->theme->colour.paper, pen.width, false});

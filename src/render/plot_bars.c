@@ -6,17 +6,6 @@
 enum { THICK_UP_TO = 3, LABEL_MOST_LINES = 3, SHORTEST_LABELS = 30 };
 static const double LABELS_PART = 0.36, NOTES_PART = 0.4, THINNEST = 0.5;
 
-/* Its series' note, or else its value to about three figures. */
-static Text note_of(Canvas *canvas, const Chart *chart, const Series *series, size_t point)
-{
-    double value = chart_value(chart, series, point);
-    if (series->notes[point] || isnan(value))
-        return canvas_text(canvas, series->notes[point]);
-    bool whole = fabs(value) >= 100 || (chart->scale == SCALE_PLAIN && value == round(value));
-    int decimals = whole ? 0 : fabs(value) >= 1 || value == 0 ? 1 : 2;
-    return canvas_copy(canvas, scale_spell(chart->scale, value, decimals).text);
-}
-
 Bars bars_plan(Canvas *canvas, const Chart *chart, Span span)
 {
     const Theme *theme = canvas->theme;
@@ -34,7 +23,8 @@ Bars bars_plan(Canvas *canvas, const Chart *chart, Span span)
         labels = fmax(labels, canvas_width(canvas, label, theme->type.body));
         for (unsigned i = 0; i < chart->series->len; i++) {
             const Series *series = chart_series(chart, i);
-            double width = canvas_width(canvas, note_of(canvas, chart, series, point), bars.note);
+            double width =
+                canvas_width(canvas, canvas_text(canvas, series->notes[point]), bars.note);
             double *room = &notes[chart_value(chart, series, point) < 0];
             *room = fmax(*room, width + theme->chart.label_gap);
         }
@@ -53,24 +43,14 @@ static double x_of(const Bars *bars, double value)
     return bars->bars.x + bars->bars.width * part;
 }
 
-/* NAN where the row has no guide. */
-static double guide_x(const Bars *bars, size_t point)
-{
-    const Chart *chart = bars->chart;
-    return chart->guide ? x_of(bars, chart_value(chart, chart->guide, point)) : NAN;
-}
-
-/* Beyond the end of its bar, and beyond the guide if that would run through it. */
+/* Beyond the end of its bar. */
 static void put_note(Canvas *canvas, const Bars *bars, const Series *series, size_t point, Box bar)
 {
-    Text note = note_of(canvas, bars->chart, series, point);
+    Text note = canvas_text(canvas, series->notes[point]);
     bool left = chart_value(bars->chart, series, point) < 0;
-    double outward = left ? -1 : 1, end = left ? bar.x : bar.x + bar.width;
+    double end = left ? bar.x : bar.x + bar.width;
     double room = (left ? end - bars->notes.x : span_end(bars->notes) - end);
-    double width = canvas_width(canvas, note, bars->note), gap = canvas->theme->chart.label_gap;
-    double to_guide = (guide_x(bars, point) - end) * outward;
-    if (to_guide > 0 && to_guide < width + 1.5 * gap && to_guide + gap + width <= room + 0.01)
-        gap += to_guide;
+    double gap = canvas->theme->chart.label_gap;
     if (room <= gap)
         return;
     Style style = canvas_shrink(canvas, note, bars->note, room - gap, 0);
@@ -90,9 +70,6 @@ static void put_bar(Canvas *canvas, const Bars *bars, const Series *series, size
         bar.width = fmax(fabs(x_of(bars, value) - zero), THINNEST);
         bar.x = value < 0 ? zero - bar.width : zero;
         drawing_add_box(canvas->drawing, bar, plot_fill(theme, series, row));
-    } else if (row->missing) {
-        bar.width = span_end(bars->bars) - zero;
-        plot_hatch(canvas, bar);
     }
     if (value > bars->range.high) {
         double x = bar.x + bar.width - 6;
@@ -129,8 +106,5 @@ double bars_row(Canvas *canvas, const Bars *bars, size_t point, double top)
             canvas->drawing,
             (Box){x_of(bars, 0) - theme->stroke.rule / 2, top, theme->stroke.rule, height},
             theme->colour.axis);
-    double guide = guide_x(bars, point);
-    if (!isnan(guide))
-        plot_guide(canvas, (Point[]){{guide, top + 1}, {guide, top + height - 1}}, 2, true);
     return top + height;
 }

@@ -32,24 +32,18 @@ static Box add_entry(Legend *legend, const char *name, double sample_width)
     return sample;
 }
 
-static void add_line_entry(Legend *legend, const char *name, Pen pen)
+static void add_guide_entry(Legend *legend, const char *name)
 {
     Box box = add_entry(legend, name, SAMPLE_LENGTH);
     double y = box.y + box.height / 2;
-    drawing_add_line(legend->canvas->drawing, (Point[]){{box.x, y}, {box.x + box.width, y}}, 2,
-                     pen);
+    plot_guide(legend->canvas, (Point[]){{box.x, y}, {box.x + box.width, y}}, 2, false);
 }
 
-static void add_series_entry(Legend *legend, const Chart *chart, const Series *series)
+static void add_series_entry(Legend *legend, const Series *series)
 {
     const Theme *theme = legend->canvas->theme;
-    if (chart->kind == CHART_LINE)
-        add_line_entry(legend, series->name,
-                       (Pen){theme->colour.lines[series->tone], theme->stroke.series, false});
-    else
-        drawing_add_box(legend->canvas->drawing,
-                        add_entry(legend, series->name, theme->chart.swatch),
-                        theme->colour.fills[series->tone]);
+    drawing_add_box(legend->canvas->drawing, add_entry(legend, series->name, theme->chart.swatch),
+                    theme->colour.fills[series->tone]);
 }
 
 static bool has_missing(const Chart *chart)
@@ -73,8 +67,7 @@ bool plot_names_guide(Canvas *canvas, const Chart *chart, Span span)
     if (!has_named_guide(chart) || isnan(chart_value(chart, chart->guide, chart->count - 1)))
         return false;
     Text name = canvas_text(canvas, chart->guide->name);
-    return (chart->kind == CHART_COLUMNS || chart->kind == CHART_LINE) &&
-           canvas_width(canvas, name, canvas->theme->type.label) <= span.width / 6;
+    return canvas_width(canvas, name, canvas->theme->type.label) <= span.width / 6;
 }
 
 static void add_missing_entry(Legend *legend)
@@ -86,9 +79,9 @@ static void add_named_entries(Legend *legend, const Chart *chart)
 {
     for (unsigned i = 0; i < chart->series->len && chart->kind != CHART_SCATTER; i++)
         if (chart_series(chart, i)->name)
-            add_series_entry(legend, chart, chart_series(chart, i));
+            add_series_entry(legend, chart_series(chart, i));
     if (has_named_guide(chart) && !plot_names_guide(legend->canvas, chart, legend->span))
-        add_line_entry(legend, chart->guide->name, plot_guide_pen(legend->canvas->theme));
+        add_guide_entry(legend, chart->guide->name);
 }
 
 /* The unit shares the title's line where both fit, and goes below it where they do not. `spare`
@@ -137,8 +130,7 @@ double plot_head(Canvas *canvas, const Chart *chart, Span span, bool continued)
     Span spare = {0, 0};
     Legend legend = {canvas, span, span.x, put_title(canvas, chart, span, continued, &spare)};
     add_named_entries(&legend, chart);
-    if (chart->kind != CHART_SCATTER && has_missing(chart) &&
-        (legend.x > span.x || !put_missing_beside_title(canvas, spare)))
+    if (has_missing(chart) && (legend.x > span.x || !put_missing_beside_title(canvas, spare)))
         add_missing_entry(&legend);
     return legend.top + (legend.x > span.x ? theme->chart.swatch + theme->chart.label_gap : 0);
 }

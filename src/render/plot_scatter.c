@@ -84,14 +84,10 @@ static double tick_value(Decades decades, int tick)
 
 static Text tick_text(const Scatter *scatter, Decades decades, int tick)
 {
-    static const char *const words[] = {"million", "billion", "trillion"};
-    ChartScale scale = scatter->chart->scale;
     if (tick < decades.low)
         return text_of("0");
-    if (scale == SCALE_PLAIN && tick >= 6 && tick < 15)
-        return canvas_format(scatter->canvas, "%d %s", (int)lround(pow(10, tick % 3)),
-                             words[tick / 3 - 2]);
-    return canvas_copy(scatter->canvas, scale_spell(scale, pow(10, tick), MAX(0, -tick)).text);
+    return canvas_copy(scatter->canvas,
+                       scale_spell(scatter->chart->scale, pow(10, tick), MAX(0, -tick)).text);
 }
 
 /* Takes the room that they need from the area. */

@@ -89,16 +89,6 @@ static void put_missing(const Plot *plot)
     }
 }
 
-/* A slash across a column that runs off the top of the scale. */
-static void put_break(const Plot *plot, Box column)
-{
-    const Theme *theme = plot->canvas->theme;
-    double y = plot->area.y + 5;
-    Point ends[] = {{column.x - 0.5, y + 1.5}, {column.x + column.width + 0.5, y - 1.5}};
-    drawing_add_line(plot->canvas->drawing, ends, 2,
-                     (Pen){theme->colour.paper, theme->stroke.series, false});
-}
-
 static void put_columns(const Plot *plot)
 {
     const Chart *chart = plot->chart;
@@ -107,22 +97,19 @@ static void put_columns(const Plot *plot)
     double width = plot->pitch < 2.5
                        ? plot->pitch
                        : fmin(plot->pitch * theme->chart.column_fill, theme->chart.widest_column);
-    g_autofree double *stacks = g_new0(double, 2 * chart->count); /* upward, then downward */
+    g_autofree double *stacks = g_new0(double, chart->count);
     for (unsigned i = 0; i < chart->series->len; i++) {
         const Series *series = chart_series(chart, i);
         for (size_t point = 0; point < chart->count; point++) {
             double value = chart_value(chart, series, point);
             if (isnan(value))
                 continue;
-            double *stack = &stacks[2 * point + (value < 0)];
-            double from = y_of(plot, *stack), to = y_of(plot, *stack + value);
+            double from = y_of(plot, stacks[point]), to = y_of(plot, stacks[point] + value);
             Box box = {middle_of(plot, point) - width / 2, fmin(from, to), width, fabs(to - from)};
             if (box.height >= LEAST_VISIBLE)
                 drawing_add_box(plot->canvas->drawing, box,
                                 plot_fill(theme, series, &chart->points[point]));
-            *stack += value;
-            if (*stack > plot->axis.range.high * (1 + 1e-6) && value > 0)
-                put_break(plot, box);
+            stacks[point] += value;
         }
     }
 }
@@ -147,10 +134,8 @@ static void put_line(const Plot *plot, const Series *series)
             points[i] = (Point){middle_of(plot, i), y_of(plot, chart_value(chart, series, i))};
         if (end - first > 1)
             drawing_add_line(plot->canvas->drawing, points + first, end - first, pen);
-        for (size_t i = first; i < end; i++)
-            if (end - first == 1 || chart->count <= DOTTED_UP_TO || chart->points[i].highlighted)
-                drawing_add_dot(plot->canvas->drawing, points[i], theme->chart.dot,
-                                chart->points[i].highlighted ? theme->colour.accent : pen.colour);
+        for (size_t i = first; i < end && (end - first == 1 || chart->count <= DOTTED_UP_TO); i++)
+            drawing_add_dot(plot->canvas->drawing, points[i], theme->chart.dot, pen.colour);
     }
 }
 

@@ -187,7 +187,6 @@ static Chart *changes_chart(GRand *random)
     Chart *chart = chart_new(CHART_BARS, "Winners and losers", NULL, count);
     chart->scale = SCALE_PERCENT;
     fill(chart_add_series(chart, NULL, TONE_ACCENT), count, random, -40, 60);
-    add_level_guide(chart, "the whole cluster", 12);
     for (size_t i = 0; i < count; i++)
         chart->points[i].label = g_strdup(specimen_names[i]);
     return chart;

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 typedef enum {
-    CHART_COLUMNS, /* upright and stacked, one for each point: days, months, 500 ranked labs */
-    CHART_LINE,    /* a line for each series */
+    CHART_COLUMNS, /* upright and stacked, one for each point, such as a day; never negative */
+    CHART_LINE,    /* a line for each series, with no legend */
     CHART_BARS,    /* a labelled row for each point, with a bar for each series; may be negative */
     CHART_SCATTER, /* series 0 across and 1 up, on log scales, with the line where they are equal */
 } ChartKind;
@@ -29,8 +29,8 @@ typedef struct {
 
 typedef struct {
     char *label;      /* on the axis, or beside a scatter's point; NULL for none */
-    bool missing;     /* no data, which must not look like zero */
-    bool highlighted; /* drawn in the accent colour whatever its series' tone */
+    bool missing;     /* of columns and lines: no data, which must not look like zero */
+    bool highlighted; /* its column, bar or dot has the accent colour, whatever its tone */
 } ChartPoint;
 
 /* The chart frees every string and array in it. */
@@ -39,11 +39,11 @@ typedef struct {
     char *title; /* may be NULL */
     char *unit;  /* "billing hours"; large scales are shown as "thousand billing hours" */
     ChartScale scale;
-    double ceiling; /* a fixed top for the scale, or 0 */
+    double ceiling; /* a fixed top for the scale of lines or bars, or 0 */
     ChartPoint *points;
     size_t count;
     GPtrArray *series;
-    Series *guide; /* a dashed line to compare with, named beside its end; may be NULL */
+    Series *guide; /* of columns and lines: a dashed line to compare with; may be NULL */
 } Chart;
 
 Chart *chart_new(ChartKind kind, const char *title, const char *unit, size_t points);

@@ -44,6 +44,7 @@ void document_add_callout(Document *document, const char *title, const Remark *r
 void document_add_table(Document *document, const char *title, Table *table);
 /* A chart that is NULL takes no room, and one of a pair then has the whole width. */
 void document_add_chart(Document *document, Chart *chart);
+/* A pair is never split over pages, so it has only a few bars. */
 void document_add_chart_pair(Document *document, Chart *left, Chart *right);
 /* What comes before the first break is fitted to one page where charts can give up the room. */
 void document_add_page_break(Document *document);
