@@ -31,7 +31,7 @@ static Table *charges(void)
 static GBytes *workbook_of(const char *sheet_name, GError **error)
 {
     g_autoptr(Table) table = charges();
-    return render_workbook(&(Worksheet){sheet_name, table}, 1, LAST_OF_OCTOBER, error);
+    return render_workbook(&(NamedTable){sheet_name, table}, 1, LAST_OF_OCTOBER, error);
 }
 
 static const char *part_of_workbook(const char *part)
@@ -110,7 +110,7 @@ static void a_sheet_that_was_cut_short_is_noticed(void **state G_GNUC_UNUSED)
     signal(SIGXFSZ, SIG_IGN);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &tight), 0);
     GError *error = NULL;
-    g_autoptr(GBytes) bytes = render_workbook(&(Worksheet){"Runs", table}, 1, 0, &error);
+    g_autoptr(GBytes) bytes = render_workbook(&(NamedTable){"Runs", table}, 1, 0, &error);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     assert_fails(bytes, &error, "cut short");
 }

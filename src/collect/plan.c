@@ -1,6 +1,9 @@
 /* plan.c - which days to ask Slurm for. */
 #include "collect/plan.h"
 
+/* Records reach slurmdbd late when it has been down, so the last covered days are fetched again. */
+enum { OVERLAP_DAYS = 2 };
+
 /* For each day up to today, whether to fetch it. */
 static bool *days_to_carry_on_with(const GPtrArray *sources, Day today)
 {

@@ -3,9 +3,6 @@
 
 #include "fairbill/store/read.h"
 
-/* Records reach slurmdbd late when it has been down, so the last covered days are fetched again. */
-enum { OVERLAP_DAYS = 2 };
-
 /* Of Period, oldest first, none longer than `window_days` or past today. With no period: the days
  * since what `sources` cover, with an overlap, and any that they miss since last month began. */
 GArray *plan_windows(const GPtrArray *sources, const Period *period, Day today, int window_days);

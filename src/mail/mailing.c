@@ -2,12 +2,14 @@
 #include "fairbill/mail/mailing.h"
 
 #include "fairbill/base/file.h"
+#include "fairbill/base/program.h"
 #include "fairbill/store/deliveries.h"
 #include "mail/letters.h"
 #include "mail/message.h"
-#include "mail/sendmail.h"
 
 #include <stdio.h>
+
+enum { PATIENCE_SECONDS = 300 };
 
 static const Column list_columns[] = {
     {"audience", "For", .type = COLUMN_TEXT},
@@ -66,6 +68,17 @@ static bool draft(Round *round, const Letter *letter, const char *address, Text 
     list_letter(round, letter, address, "to send");
     return g_file_set_contents_full(path, message.data, (gssize)message.length,
                                     G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+/* `from` may be NULL. The message is a whole file first, so a crash cannot send half of it. */
+static bool sendmail_deliver(const char *program, const char *from, const char *to, Text message,
+                             GError **error)
+{
+    const char *plain[] = {program, "-i", "--", to, NULL};
+    const char *with_sender[] = {program, "-i", "-f", from, "--", to, NULL};
+    Program sendmail = {
+        .argv = from ? with_sender : plain, .input = message, .timeout_seconds = PATIENCE_SECONDS};
+    return program_run(&sendmail, error);
 }
 
 static bool post(Round *round, const Letter *letter, const Delivery *delivery, Text message,

@@ -16,10 +16,9 @@ static bool keep_finance(Books *books, int64_t closing, const Edition *edition, 
     g_autoptr(Press) press = report ? site_press(site, error) : NULL;
     if (!press)
         return false;
-    for (const FinanceFile *file = finance_files; file < finance_files + FINANCE_FILE_COUNT;
-         file++) {
-        if (!file->is_wanted(report))
-            continue;
+    FinanceFile files[MOST_FINANCE_FILES];
+    size_t count = finance_files(report, files);
+    for (const FinanceFile *file = files; file < files + count; file++) {
         g_autoptr(GBytes) bytes = file->make(report, press, error);
         if (!bytes || !store_keep_file(books->store, closing, KEPT_REPORT, file->name,
                                        text_of_bytes(bytes), error))

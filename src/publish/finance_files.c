@@ -18,12 +18,8 @@ static GBytes *audit_copy(FinanceReport *report, Press *press, GError **error)
 
 static GBytes *workbook(FinanceReport *report, G_GNUC_UNUSED Press *press, GError **error)
 {
-    g_autofree Worksheet *sheets = g_new(Worksheet, report->tables->len);
-    for (unsigned i = 0; i < report->tables->len; i++) {
-        const NamedTable *named = &g_array_index(report->tables, NamedTable, i);
-        sheets[i] = (Worksheet){named->name, named->table};
-    }
-    return render_workbook(sheets, report->tables->len, report->date, error);
+    return render_workbook(&g_array_index(report->tables, NamedTable, 0), report->tables->len,
+                           report->date, error);
 }
 
 static GBytes *journal(FinanceReport *report, G_GNUC_UNUSED Press *press,
@@ -32,23 +28,13 @@ static GBytes *journal(FinanceReport *report, G_GNUC_UNUSED Press *press,
     return render_csv(report->journal);
 }
 
-static bool always(G_GNUC_UNUSED const FinanceReport *report)
+size_t finance_files(const FinanceReport *report, FinanceFile files[MOST_FINANCE_FILES])
 {
-    return true;
+    size_t count = 0;
+    files[count++] = (FinanceFile){"finance.pdf", audit_copy};
+    if (workbook_available())
+        files[count++] = (FinanceFile){"finance.xlsx", workbook};
+    if (report->journal)
+        files[count++] = (FinanceFile){"journal.csv", journal};
+    return count;
 }
-
-static bool has_workbook(G_GNUC_UNUSED const FinanceReport *report)
-{
-    return workbook_available();
-}
-
-static bool has_journal(const FinanceReport *report)
-{
-    return report->journal != NULL;
-}
-
-const FinanceFile finance_files[FINANCE_FILE_COUNT] = {
-    {"finance.pdf", always, audit_copy},
-    {"finance.xlsx", has_workbook, workbook},
-    {"journal.csv", has_journal, journal},
-};

@@ -6,10 +6,10 @@
 
 typedef struct {
     const char *name;
-    bool (*is_wanted)(const FinanceReport *report);
     /* It does not touch the store. Call it once for a report. */
     GBytes *(*make)(FinanceReport *report, Press *press, GError **error);
 } FinanceFile;
 
-enum { FINANCE_FILE_COUNT = 3 };
-extern const FinanceFile finance_files[FINANCE_FILE_COUNT];
+enum { MOST_FINANCE_FILES = 3 };
+/* Lists those that the report has, and returns how many. */
+size_t finance_files(const FinanceReport *report, FinanceFile files[MOST_FINANCE_FILES]);

@@ -16,7 +16,7 @@ typedef GBytes *(*Maker)(const Printing *printing, const LabFigures *lab, GError
 typedef struct {
     Maker make;
     const LabFigures *lab;
-    const FinanceFile *finance; /* in place of both */
+    FinanceFile finance; /* in place of both */
 } Order;
 
 struct Printing {
@@ -109,9 +109,10 @@ static void order(Printing *printing, char *file, Order wanted)
 static void order_all(Printing *printing, unsigned parts)
 {
     const Material *material = printing->material;
-    for (size_t i = 0; material->finance && i < FINANCE_FILE_COUNT; i++)
-        if (finance_files[i].is_wanted(material->finance))
-            order(printing, g_strdup(finance_files[i].name), (Order){.finance = &finance_files[i]});
+    FinanceFile finance[MOST_FINANCE_FILES];
+    size_t count = material->finance ? finance_files(material->finance, finance) : 0;
+    for (size_t i = 0; i < count; i++)
+        order(printing, g_strdup(finance[i].name), (Order){.finance = finance[i]});
     if (parts & PART_OVERVIEW)
         order(printing, g_strdup("overview.pdf"), (Order){.make = make_overview});
     if (parts & PART_COMPARISON && material->comparison)
@@ -131,8 +132,8 @@ static bool fill_order(size_t index, void *context, GError **error)
     const Order *wanted = &g_array_index(printing->orders, Order, index);
     const char *file = printing->files->pdata[index];
     g_autoptr(GBytes) bytes =
-        wanted->finance ? wanted->finance->make(printing->material->finance, printing->press, error)
-                        : wanted->make(printing, wanted->lab, error);
+        wanted->make ? wanted->make(printing, wanted->lab, error)
+                     : wanted->finance.make(printing->material->finance, printing->press, error);
     if (!bytes)
         g_prefix_error(error, "cannot draw %s: ", file);
     return bytes && staging_write(printing->staging, file, text_of_bytes(bytes), error);
@@ -155,7 +156,6 @@ static GPtrArray *print_all(const Material *material, Press *press, const Editio
 
 static GPtrArray *publish_afresh(Books *books, const Edition *edition, bool what_if, GError **error)
 {
-
     g_autoptr(Press) press = site_press(books->site, error);
     g_autoptr(Material) material = press ? material_read(books, edition, what_if, error) : NULL;
     store_release(books->store);

@@ -136,7 +136,7 @@ static lxw_error write_column(const Book *book, lxw_worksheet *sheet, const Tabl
     return status;
 }
 
-static lxw_error write_sheet(const Book *book, const Worksheet *source)
+static lxw_error write_sheet(const Book *book, const NamedTable *source)
 {
     lxw_error status = workbook_validate_sheet_name(book->workbook, source->name);
     if (status)
@@ -172,7 +172,7 @@ static GBytes *read_back(const char *path, GError **error)
     return g_bytes_new_take(g_steal_pointer(&data), length);
 }
 
-GBytes *render_workbook(const Worksheet *sheets, size_t count, Day date, GError **error)
+GBytes *render_workbook(const NamedTable *sheets, size_t count, Day date, GError **error)
 {
     /* Before 1.1.5, libxlsxwriter writes only to files. */
     g_autoptr(Scratch) folder = scratch_new(error);
@@ -207,7 +207,7 @@ bool workbook_available(void)
     return false;
 }
 
-GBytes *render_workbook(const Worksheet *sheets G_GNUC_UNUSED, size_t count G_GNUC_UNUSED,
+GBytes *render_workbook(const NamedTable *sheets G_GNUC_UNUSED, size_t count G_GNUC_UNUSED,
                         Day date G_GNUC_UNUSED, GError **error)
 {
     return fail_null(error, "cannot write a workbook: fairbill was built without libxlsxwriter; "

@@ -62,11 +62,6 @@ static bool read_cost(const Sheet *sheet, int decimals, Purchase *purchase, GErr
     return true;
 }
 
-static void count_node(const char *host G_GNUC_UNUSED, void *nodes)
-{
-    ++*(int64_t *)nodes;
-}
-
 static bool read_purchase(const Sheet *sheet, const LedgerRules *rules, Ledger *ledger,
                           Purchase *purchase, GError **error)
 {
@@ -75,9 +70,7 @@ static bool read_purchase(const Sheet *sheet, const LedgerRules *rules, Ledger *
                    .model = catalogue_model(rules->catalogue, sheet_text(sheet, MODEL), error),
                    .nodes = g_string_chunk_insert_const(ledger->strings, sheet_text(sheet, NODES)),
                    .line = sheet_line(sheet)};
-    if (!purchase->model ||
-        (*purchase->nodes &&
-         !hostlist_each(text_of(purchase->nodes), count_node, &purchase->node_count, error)))
+    if (!purchase->model || !hostlist_count(text_of(purchase->nodes), &purchase->node_count, error))
         return fail_in(error, sheet_path(sheet), sheet_line(sheet));
     return read_count(sheet, purchase, error) &&
            read_service(sheet, rules->service_months, &purchase->service, error) &&
@@ -159,7 +152,7 @@ GHashTable *ledger_daily_shares(const Ledger *ledger, const Policy *policy, Peri
     g_autoptr(GHashTable) shares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (size_t i = 0; i < ledger->count; i++) {
         const Purchase *purchase = &ledger->purchases[i];
-        if (period_days(period_overlap(purchase->service, period)) <= 0)
+        if (!periods_meet(purchase->service, period))
             continue;
         double *daily = g_hash_table_lookup(shares, purchase->lab);
         if (!daily) {

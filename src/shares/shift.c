@@ -15,7 +15,7 @@ Shift shift_of(const Amount billing[SIDES], const Amount all[SIDES], const doubl
     Shift shift = {0};
     for (int side = OLD; side < SIDES; side++) {
         shift.billing[side] = billing[side];
-        shift.fraction[side] = all[side] > 0 ? (double)billing[side] / (double)all[side] : 0;
+        shift.fraction[side] = fraction_of(billing[side], all[side]);
         shift.share[side] = share[side];
         shift.ratio[side] = over(shift.fraction[side], share[side]);
     }

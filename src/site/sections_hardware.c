@@ -77,7 +77,8 @@ const SectionKind partition_section = {
 
 static void *open_nodes(SiteData *data, const IniSection *section, GError **error)
 {
-    if (!hostlist_each(text_of(section->name), NULL, NULL, error))
+    int64_t count;
+    if (!hostlist_count(text_of(section->name), &count, error))
         return NULL;
     GArray *all = data->site.pricing.node_hardware;
     NodeHardware nodes = {.hosts = section->name, .period = ALL_DAYS};

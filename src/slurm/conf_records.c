@@ -6,7 +6,6 @@
 #include "slurm/conf_values.h"
 
 enum {
-    MOST_TRACKED = 1000,
     MOST_NODE_SETS = 1000,
     MOST_PARTITIONS = 10000,
     MOST_MEMBERSHIPS = 1 << 24, /* of nodes in partitions */
@@ -94,24 +93,6 @@ void conf_records_free(ConfRecords *records)
 bool conf_records_from_scontrol(const ConfRecords *records)
 {
     return records->from_scontrol;
-}
-
-bool conf_track(SlurmConf *conf, const char *list, GError **error)
-{
-    if (!strchr(list, '/'))
-        return true;
-    g_auto(GStrv) items = g_strsplit(list, ",", -1);
-    for (char **item = items; *item; item++) {
-        if (conf->tracked->len == MOST_TRACKED)
-            return fail(error, "more than %d TRES are tracked", MOST_TRACKED);
-        (*item)[strcspn(*item, "=")] = '\0';
-        const char *tres = conf_keep_lower(conf->strings, *item);
-        if (!conf_check_name(tres, error))
-            return false;
-        if (strchr(tres, '/') && !g_str_equal(tres, "fs/disk") && !slurm_conf_tracks(conf, tres))
-            g_ptr_array_add(conf->tracked, (char *)tres);
-    }
-    return true;
 }
 
 static RecordKind kind_of(const ConfLine *line)

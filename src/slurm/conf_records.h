@@ -19,6 +19,3 @@ bool conf_records_from_scontrol(const ConfRecords *records);
 
 /* Puts the nodes and partitions into the conf. */
 bool conf_records_finish(ConfRecords *records, GError **error);
-
-/* Adds the names of "gres/gpu,license/x" or "cpu=4,gres/gpu=1" to the tracked TRES. */
-bool conf_track(SlurmConf *conf, const char *list, GError **error);

@@ -3,7 +3,12 @@
 
 #include "fairbill/base/amount.h"
 
-enum { MOST_WEIGHTS = 1000, MOST_WEIGHT = 1000000000, MOST_GPUS_ON_A_NODE = 4096 };
+enum {
+    MOST_TRACKED = 1000,
+    MOST_WEIGHTS = 1000,
+    MOST_WEIGHT = 1000000000,
+    MOST_GPUS_ON_A_NODE = 4096
+};
 
 const char *conf_keep_lower(GStringChunk *strings, const char *text)
 {
@@ -167,4 +172,22 @@ bool conf_parse_duration(const char *value, int64_t *seconds, GError **error)
         *seconds += number * units[unit];
     }
     return ok || fail(error, "'%s' is not a length of time such as 7-0 or 12:00:00", value);
+}
+
+bool conf_track(SlurmConf *conf, const char *list, GError **error)
+{
+    if (!strchr(list, '/'))
+        return true;
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+    for (char **item = items; *item; item++) {
+        if (conf->tracked->len == MOST_TRACKED)
+            return fail(error, "more than %d TRES are tracked", MOST_TRACKED);
+        (*item)[strcspn(*item, "=")] = '\0';
+        const char *tres = conf_keep_lower(conf->strings, *item);
+        if (!conf_check_name(tres, error))
+            return false;
+        if (strchr(tres, '/') && !g_str_equal(tres, "fs/disk") && !slurm_conf_tracks(conf, tres))
+            g_ptr_array_add(conf->tracked, (char *)tres);
+    }
+    return true;
 }

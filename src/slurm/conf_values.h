@@ -20,3 +20,6 @@ bool conf_list_has(const char *list, const char *word);
 
 /* Refuses what could not be written back into a slurm.conf: quotes, '#', '\' and white space. */
 bool conf_check_name(const char *name, GError **error);
+
+/* Adds the names of "gres/gpu,license/x" or "cpu=4,gres/gpu=1" to the tracked TRES. */
+bool conf_track(SlurmConf *conf, const char *list, GError **error);

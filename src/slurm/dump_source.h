@@ -34,5 +34,5 @@ static inline bool line_exists(const Line *line)
     return line->next > line->offset;
 }
 
-/* The digest and size of all that was read. */
+/* The digest of all that was read. */
 void source_summarise(const Source *source, DumpSummary *summary);

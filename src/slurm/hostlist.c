@@ -146,7 +146,7 @@ bool hostlist_each(Text list, void (*visit)(const char *host, void *context), vo
     if (!hostlist_count(list, &count, error))
         return false;
     Expansion expansion = {.visit = visit, .context = context};
-    return !visit || count == 0 || walk(list, &expansion, &count, error);
+    return count == 0 || walk(list, &expansion, &count, error);
 }
 
 /* A name split before its closing digits; `width` is 0 where it has none. */

@@ -149,11 +149,11 @@ Sreport *sreport_parse(const char *text, const char *path, GError **error)
     sreport->strings = g_string_chunk_new(4096);
     sreport->path = g_string_chunk_insert(sreport->strings, path);
 
-    g_autoptr(GError) cause = NULL;
-    if (!read_report(sreport, text, &cause))
-        return fail_null(error, "%s\nThis command writes a report that fairbill reads:\n  %s",
-                         cause->message, SREPORT_COMMAND);
-    return g_steal_pointer(&sreport);
+    if (read_report(sreport, text, error))
+        return g_steal_pointer(&sreport);
+    error_add_advice(error,
+                     "This command writes a report that fairbill reads:\n  " SREPORT_COMMAND);
+    return NULL;
 }
 
 Sreport *sreport_read(const char *path, GError **error)

@@ -1,6 +1,6 @@
 /* sheet.h - the one reader of tables that people keep by hand.
  *
- * It takes commas, semicolons or tabs, headers in any case and order, a title above them and
+ * It takes commas, semicolons, tabs or pipes, headers in any case and order, a title above them and
  * blank rows, and passes over lines that start with "# " and a notes column. Every error names the
  * file, the line and the column. */
 #pragma once

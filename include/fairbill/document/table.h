@@ -40,6 +40,11 @@ typedef enum { UNIT_HOURS, UNIT_SECONDS } Unit;
 
 typedef struct Table Table;
 
+typedef struct {
+    const char *name;
+    Table *table;
+} NamedTable;
+
 /* The table copies all text that it is given. */
 Table *table_new(const Column *columns, size_t count);
 void table_add_column(Table *table, Column column); /* before any cell */

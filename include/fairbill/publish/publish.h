@@ -9,8 +9,7 @@ typedef enum {
     PART_COMPARISON = 1 << 2, /* comparison.pdf, where the site has two policies to compare */
     PART_FINANCE = 1 << 3,    /* finance.pdf, finance.xlsx and journal.csv, as the site has data */
     /* What mail says, for each lab: summaries/LAB.png, its daily chart, and summaries/LAB.ini, a
-     * GKeyFile whose [summary] has account, verdict, detail, billing_hours, gpu_hours,
-     * core_hours, usage_percent, share_percent and findings (one a line), all spelt for people. */
+     * GKeyFile whose [summary] has the lab's fields for the template of its mail. */
     PART_SUMMARIES = 1 << 4,
     LAB_PARTS = PART_LABS | PART_SUMMARIES,
     PART_REPORTS = PART_LABS | PART_OVERVIEW | PART_COMPARISON | PART_FINANCE,

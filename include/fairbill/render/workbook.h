@@ -3,13 +3,8 @@
 
 #include "fairbill/document/table.h"
 
-typedef struct {
-    const char *name;
-    const Table *table;
-} Worksheet;
-
 /* False where fairbill was configured without libxlsxwriter. */
 bool workbook_available(void);
 
 /* `date` goes into its metadata, so that the same tables give the same bytes. */
-GBytes *render_workbook(const Worksheet *sheets, size_t count, Day date, GError **error);
+GBytes *render_workbook(const NamedTable *sheets, size_t count, Day date, GError **error);

@@ -5,11 +5,6 @@
 #include "fairbill/document/document.h"
 
 typedef struct {
-    const char *name;
-    Table *table;
-} NamedTable;
-
-typedef struct {
     Document *document;
     GArray *tables;       /* of NamedTable: the workbook's sheets, and the PDF's attachments */
     const Table *journal; /* one of them; NULL where there is no money */

@@ -6,7 +6,7 @@
 
 enum { HOSTLIST_MOST_HOSTS = 1 << 20 };
 
-/* Calls `visit`, if there is one, with each name in order. The caller adds the place. */
+/* Calls `visit` with each name in order. The caller adds the place. */
 bool hostlist_each(Text list, void (*visit)(const char *host, void *context), void *context,
                    GError **error);
 bool hostlist_count(Text list, int64_t *count, GError **error);
