@@ -105,7 +105,7 @@ static void a_site_changes_the_wording(G_GNUC_UNUSED void **state)
     assert_contains(send_with(site, "", NULL).err, "lab.txt:3: unknown field {acount}");
     assert_string_equal(taken(site), "");
 
-    write_file(site, "mail/lab.txt", "Subject: Hej {pi}\r\n\r\nAbout {account}\r\n");
+    write_file(site, "mail/lab.txt", "Subject: Hej {pi}\r\n\r\nAbout  \r\n  {account}\r\n");
     assert_int_equal(send_with(site, "", "--dry-run").status, 0);
     const char *message =
         read_file(path_in(site, "reports/2026-10/mail/lab+lab_ml+ml@example.org.eml"));

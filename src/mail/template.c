@@ -106,6 +106,14 @@ static char *framed(const char *subject, const char *body, uint32_t accent)
     return substitute(resource_text("reports/mail.html"), values);
 }
 
+static char *unwrapped(const char *paragraph)
+{
+    g_auto(GStrv) lines = g_strsplit(paragraph, "\n", -1);
+    for (char **line = lines; *line; line++)
+        g_strstrip(*line);
+    return g_strstrip(g_strjoinv(" ", lines));
+}
+
 Wording template_fill(const char *text, GHashTable *values, uint32_t accent)
 {
     g_auto(GStrv) parts = g_strsplit(text + strlen(SUBJECT), "\n", 2);
@@ -116,15 +124,15 @@ Wording template_fill(const char *text, GHashTable *values, uint32_t accent)
     g_autoptr(GString) html = g_string_new(NULL);
     g_auto(GStrv) paragraphs =
         g_regex_split_simple("\n\\s*\n", parts[0] && parts[1] ? parts[1] : "", 0, 0);
-    for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-        g_strstrip(g_strdelimit(*paragraph, "\n", ' '));
-        if (g_str_equal(*paragraph, "{chart}") && g_hash_table_contains(values, "chart")) {
+    for (char **lines = paragraphs; *lines; lines++) {
+        g_autofree char *paragraph = unwrapped(*lines);
+        if (g_str_equal(paragraph, "{chart}") && g_hash_table_contains(values, "chart")) {
             wording.shows_chart = true;
             g_string_append(html,
                             "<p><img src=\"cid:" CHART_CONTENT_ID "\" width=\"600\" "
                             "style=\"width:100%;height:auto\" alt=\"Usage day by day\"></p>\n");
         }
-        add_paragraph(*paragraph, values, plain, html);
+        add_paragraph(paragraph, values, plain, html);
     }
     wording.text = g_string_free(plain, false);
     wording.html = framed(wording.subject, html->str, accent);
