@@ -59,14 +59,19 @@ static int64_t check_whole(const char *path)
     return runs;
 }
 
+static void limit_files_to(rlim_t most_bytes)
+{
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){most_bytes, most_bytes});
+}
+
 /* No store is open in this process: SQLite's locks do not cross a fork. */
 static pid_t ingest_in_child(const char *path, const char *dump, rlim_t most_bytes)
 {
     pid_t child = fork();
     if (child != 0)
         return child;
-    signal(SIGXFSZ, SIG_IGN);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){most_bytes, most_bytes});
+    limit_files_to(most_bytes);
     GError *error = NULL;
     IngestCounts counts;
     if (try_ingest_file(open_test_store(path), dump, "", &counts, &error))
@@ -131,6 +136,23 @@ static void a_full_disk_changes_nothing(void **state G_GNUC_UNUSED)
     for (rlim_t most_bytes = 1000; most_bytes < 5000000; most_bytes *= 8) {
         assert_int_equal(status_of(ingest_in_child(path, dump, most_bytes)), 1);
         assert_int_equal(check_whole(path), 10);
+    }
+}
+
+static void a_reader_needs_no_room_to_save_its_sums(void **state G_GNUC_UNUSED)
+{
+    const char *path = store_of_ten();
+    query_store(path, "DELETE FROM rollup");
+    for (off_t most_bytes = 0; most_bytes <= facts_of(path).st_size; most_bytes += 1 << 16) {
+        pid_t child = fork();
+        if (child == 0) {
+            limit_files_to(most_bytes);
+            int64_t seconds = 0;
+            bool ok = store_each_day(open_test_store(path), ALL_DAYS, add_seconds, &seconds, NULL);
+            _exit(!ok || seconds != (int64_t)10 * SECONDS_EACH);
+        }
+        assert_int_equal(status_of(child), 0);
+        assert_false(g_file_test(keep(g_strconcat(path, "-journal", NULL)), G_FILE_TEST_EXISTS));
     }
 }
 
@@ -334,6 +356,7 @@ int main(void)
         cmocka_unit_test(a_kill_after_pages_were_written_changes_nothing),
         cmocka_unit_test(a_kill_at_any_moment_leaves_all_or_nothing),
         cmocka_unit_test(a_full_disk_changes_nothing),
+        cmocka_unit_test(a_reader_needs_no_room_to_save_its_sums),
         cmocka_unit_test(a_full_disk_while_sorting_changes_nothing),
         cmocka_unit_test(a_refused_dump_changes_nothing),
         cmocka_unit_test(rivals_for_a_new_store_all_succeed),

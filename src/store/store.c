@@ -1,6 +1,8 @@
 /* store.c - opening the store, holding one state of it, and transactions. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "store/format.h"
@@ -243,10 +245,22 @@ void transaction_free(Transaction *transaction)
     g_free(transaction);
 }
 
+/* As under `ulimit -f`. A write past the limit fails, and so does the one that would take it back.
+ */
+static bool exceeds_size_limit(const char *path)
+{
+    struct rlimit limit;
+    struct stat file;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && stat(path, &file) == 0 &&
+           (rlim_t)file.st_size > limit.rlim_cur;
+}
+
 bool store_try_change(Store *store, StoreChange change, void *context, GError **error)
 {
     if (store->changing)
         return change(store, context, error);
+    if (exceeds_size_limit(store->path))
+        return true;
     store->impatient = true;
     if (!sql_run(store, "BEGIN IMMEDIATE", NULL) || !change(store, context, NULL) ||
         !sql_run(store, "COMMIT", NULL))
