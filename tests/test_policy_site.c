@@ -200,6 +200,48 @@ static void scontrol_partitions_take_the_sites_flags(G_GNUC_UNUSED void **state)
                  "did you mean 'max-category'");
 }
 
+/* MAX_TRES takes the larger of two types' counts, so one untyped weight would charge more. */
+static void lines_for_scontrol_partitions_follow_the_sites_flags(G_GNUC_UNUSED void **state)
+{
+    const char *folder =
+        utc_site("PriorityFlags=MAX_TRES\nAccountingStorageTRES=gres/gpu\n"
+                 "NodeName=g1 Gres=gpu:a100:1,gpu:h200:1\nPartitionName=p Nodes=g1\n",
+                 "[policy even]\nbase = shown.txt\nweight a100 = "
+                 "5\nweight h200 = 5\n");
+    write_file(folder, "shown.txt",
+               "PartitionName=p\n   AllowGroups=ALL\n   Nodes=g1\n   TotalNodes=1 TotalCPUs=1\n");
+    g_autoptr(Site) site = load_site(folder);
+    g_autoptr(Policy) policy = open_policy(site, "even", false);
+    const char *lines = keep(policy_slurm_lines(policy, some_day, NULL));
+    assert_contains(lines, "PriorityFlags=MAX_TRES\n");
+    assert_contains(lines, "GRES/gpu:a100=5,GRES/gpu:h200=5");
+}
+
+/* There, advice to ask scontrol again would lead round in a circle, or to the wrong sum. */
+static void flags_that_scontrol_hides_are_sought_in_slurm_conf(G_GNUC_UNUSED void **state)
+{
+    const char *advice = "the PriorityFlags line of the cluster's own slurm.conf";
+    const char *shown =
+        keep(g_strconcat("ClusterName = democluster\nPriorityType = priority/basic\n",
+                         read_file(fixture("history/scontrol_show_partition.txt")), NULL));
+    const char *file = write_file(scratch_folder(), "cluster.txt", shown);
+    assert_contains(try_fairbill("init", "--site", path_in(scratch_folder(), "site"), "--timezone",
+                                 "UTC", "--slurm-conf", file)
+                        .err,
+                    advice);
+
+    g_autoptr(Site) bare = load_site(utc_site(NULL, ""));
+    g_autoptr(GError) error = NULL;
+    assert_fails(policy_open(&bare->pricing, file, false, &error), &error, advice);
+
+    g_autoptr(Site) site = load_site(utc_site(shown, ""));
+    g_autoptr(Policy) policy = open_policy(site, "max-category", false);
+    Venue venue = {.cluster = "", .partition = "shared", .devices = "", .placement = ""};
+    PriceRefusal refusal;
+    assert_null(policy_tariff(policy, &venue, some_day, &refusal));
+    assert_contains(refusal.remedy, advice);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +256,8 @@ int main(void)
         cmocka_unit_test(hardware_is_named_under_any_policy),
         cmocka_unit_test(lines_say_where_slurm_cannot_follow),
         cmocka_unit_test(scontrol_partitions_take_the_sites_flags),
+        cmocka_unit_test(lines_for_scontrol_partitions_follow_the_sites_flags),
+        cmocka_unit_test(flags_that_scontrol_hides_are_sought_in_slurm_conf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

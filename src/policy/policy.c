@@ -45,8 +45,7 @@ static bool read_file_rule(Policy *policy, const char *path, Rule *rule, GError 
     if (ruling_mode(policy_as_deployed(policy, DAY_LATEST), conf) == BILLING_UNSTATED)
         return fail_at(error, path, 0,
                        "scontrol does not say here whether weights are added or the largest is "
-                       "taken, and the site has no slurm.conf that does; append the output of "
-                       "'scontrol show config | grep PriorityFlags'");
+                       "taken, and the site has no slurm.conf that does; " FLAGS_REMEDY);
     *rule = (Rule){.basis = BASIS_FILE, .name = base_name(conf->path), .file = conf};
     return true;
 }

@@ -46,8 +46,7 @@ static bool find_mode(const TariffDraft *draft)
     return refuse(draft->refusal,
                   interned("%s does not say whether weights are added or the largest is taken",
                            draft->conf->path),
-                  "give it the line from 'scontrol show config | grep PriorityFlags', even if that "
-                  "is empty");
+                  FLAGS_REMEDY);
 }
 
 bool draft_flat_rate(const TariffDraft *draft, const char *tres, double *rate, const char **origin)

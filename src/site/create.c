@@ -101,14 +101,15 @@ static bool draft_conf(SiteDraft *draft, GError **error)
     draft->conf = slurm_conf_read(path, error);
     if (!draft->conf)
         return false;
-    if (draft->conf->mode == BILLING_UNSTATED || draft->conf->partitions->len == 0)
+    bool is_empty = draft->conf->partitions->len == 0;
+    if (is_empty || draft->conf->mode == BILLING_UNSTATED)
         return fail_at(
             error, path, 0,
             "this %s; give slurm.conf itself, or the file that this writes:\n"
-            "  (scontrol show config; scontrol show node; scontrol show partition) > cluster.txt",
-            draft->conf->partitions->len == 0
-                ? "names no partition"
-                : "does not say how weights are combined (PriorityFlags)");
+            "  (scontrol show config; scontrol show node; scontrol show partition) > cluster.txt%s",
+            is_empty ? "names no partition"
+                     : "does not say how weights are combined (PriorityFlags)",
+            is_empty ? "" : "\nUnder priority/basic, " FLAGS_REMEDY ".");
     return survey_conf(draft, path, error) &&
            add_file(draft, "slurm.conf", slurm_conf_text(draft->conf), path, error);
 }

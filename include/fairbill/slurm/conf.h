@@ -5,6 +5,10 @@
 
 typedef enum { BILLING_UNSTATED, BILLING_SUM, BILLING_MAX_TRES, BILLING_MAX_TRES_GRES } BillingMode;
 
+/* For a file whose mode is unstated. Not scontrol's line, which priority/basic leaves out. */
+#define FLAGS_REMEDY                                                                               \
+    "give it the PriorityFlags line of the cluster's own slurm.conf, or 'PriorityFlags=' for none"
+
 typedef struct {
     const char *tres;       /* lower case */
     double weight;          /* per unit; memory per MiB */
