@@ -263,6 +263,20 @@ static void a_stale_rollup_is_found_and_its_remedy_works(G_GNUC_UNUSED void **st
     assert_int_equal(show(site, "2026-10-05", "checks").status, 0);
 }
 
+static void unpriced_usage_does_not_excuse_a_damaged_store(G_GNUC_UNUSED void **state)
+{
+    const char *site = site_with(
+        HOUR_IN("democluster", "retired", "1") "2|democluster|lab_solo|u018|shared|COMPLETED|"
+                                               "2026-10-06T10:00:00|2026-10-06T10:00:00|2026-10-"
+                                               "06T11:00:00|3600|60|billing=6,cpu=4\n");
+    assert_fault(show(site, "2026-10", "checks"), "partition 'retired'");
+    edit_store(site,
+               "UPDATE day SET uses = substr(uses, 1, 28) WHERE day = (SELECT max(day) FROM day)");
+    Outcome damaged = show(site, "2026-10", "checks");
+    assert_contains(damaged.err, "restore it from a backup");
+    assert_int_equal(damaged.status, 1);
+}
+
 /* The history's slurm.conf has the old method's weights; the new ones are the published figures. */
 static void drift_sets_deployed_weights_beside_derived_ones(G_GNUC_UNUSED void **state)
 {
@@ -297,6 +311,7 @@ int main(void)
         cmocka_unit_test(waived_and_unpriced_time_are_steps),
         cmocka_unit_test(missing_days_are_a_fault_and_runaways_are_not),
         cmocka_unit_test(a_stale_rollup_is_found_and_its_remedy_works),
+        cmocka_unit_test(unpriced_usage_does_not_excuse_a_damaged_store),
         cmocka_unit_test(drift_sets_deployed_weights_beside_derived_ones),
         cmocka_unit_test(mistakes_are_not_called_faults),
     };
