@@ -57,6 +57,15 @@ static void a_rerun_sends_only_what_failed(G_GNUC_UNUSED void **state)
     assert_string_equal(taken(site), "bio@example.org\noffice@example.org\nml@example.org\n");
 }
 
+/* Where SIGPIPE is ignored, this loop outlives its reader. */
+static void a_pipeline_in_sendmail_ends_as_in_a_shell(G_GNUC_UNUSED void **state)
+{
+    const char *script = "(for i in $(seq 99999); do echo; done; touch \"$0.on\") | head -n 1";
+    const char *site = with_labs(history_site());
+    assert_int_equal(send_with(site, script, NULL).status, 0);
+    assert_false(g_file_test(path_in(site, "sendmail.on"), G_FILE_TEST_EXISTS));
+}
+
 static void a_rerun_after_a_crash_sends_the_rest(G_GNUC_UNUSED void **state)
 {
     const char *site = with_labs(history_site());
@@ -205,6 +214,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rerun_sends_only_what_failed),
+        cmocka_unit_test(a_pipeline_in_sendmail_ends_as_in_a_shell),
         cmocka_unit_test(a_rerun_after_a_crash_sends_the_rest),
         cmocka_unit_test(a_dry_run_lists_and_records_nothing),
         cmocka_unit_test(a_site_changes_the_wording),

@@ -4,6 +4,7 @@
 #include "fairbill/base/text.h"
 
 #include <gmime/gmime.h>
+#include <signal.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -141,9 +142,15 @@ static void set_headers(GMimeMessage *mime, const Message *message, uint64_t *di
     g_mime_message_set_message_id(mime, id);
 }
 
+static void do_nothing(G_GNUC_UNUSED int signal_number)
+{
+}
+
 static void *start_gmime(G_GNUC_UNUSED void *nothing)
 {
     g_mime_init();
+    /* That ignores SIGPIPE, as sendmail then would too. A handler is not handed on. */
+    signal(SIGPIPE, do_nothing);
     return NULL;
 }
 
