@@ -55,7 +55,7 @@ const Command shares_command = {
     .summary = "Show each lab's usage against its share, and its fairshare score",
     .traits = TAKES_PERIOD | TAKES_POLICY | TAKES_TABLE,
     .details = "Ratio is a lab's part of all usage over its share. The score is an estimate of "
-               "Slurm's own, from decayed usage at the end of the period. For a lab that trails "
+               "Slurm's own, from decayed usage on the last covered day. For a lab that trails "
                "one on its share, the table says whether queue age could make up the difference; "
                "for a lab over its share, when it would be back on it with no new jobs.",
     .example = "fairbill shares --period 2026-10",
