@@ -57,7 +57,6 @@ void overview_add_largest(const Figures *figures, const GPtrArray *labs, Documen
         return;
     Chart *chart = chart_new(CHART_BARS, has_shares ? "Usage against share" : "Usage by lab",
                              has_shares ? NULL : "percent of all usage", rows);
-    chart->scale = SCALE_PERCENT;
     Series *used = chart_add_series(chart, has_shares ? "Part of all usage" : NULL, TONE_ACCENT);
     Series *share =
         has_shares ? chart_add_series(chart, "Share of the cluster", TONE_NEUTRAL) : NULL;

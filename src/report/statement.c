@@ -34,7 +34,6 @@ static Chart *share_bars(const LabStanding *standing)
 {
     Chart *chart = chart_new(CHART_BARS, NULL, NULL, 2);
     Series *series = chart_add_series(chart, NULL, TONE_NEUTRAL);
-    chart->scale = SCALE_PERCENT;
     chart->points[0] = (ChartPoint){.label = g_strdup("Used"), .highlighted = true};
     chart->points[1] = (ChartPoint){.label = g_strdup("Share")};
     series->values[0] = 100 * standing->usage_fraction;

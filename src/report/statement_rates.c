@@ -1,5 +1,4 @@
 /* statement_rates.c - the rates that a lab paid, and one run worked through to check by hand. */
-#include "fairbill/base/words.h"
 #include "report/draft.h"
 #include "report/statement_parts.h"
 #include "report/term_table.h"

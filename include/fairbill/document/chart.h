@@ -36,10 +36,10 @@ typedef struct {
 /* The chart frees every string and array in it. */
 typedef struct {
     ChartKind kind;
-    char *title; /* may be NULL */
-    char *unit;  /* "billing hours"; large scales are shown as "thousand billing hours" */
-    ChartScale scale;
-    double ceiling; /* a fixed top for the scale of lines or bars, or 0 */
+    char *title;      /* may be NULL */
+    char *unit;       /* "billing hours"; large scales are shown as "thousand billing hours" */
+    ChartScale scale; /* of its ticks; bars have notes in their place */
+    double ceiling;   /* a fixed top for the scale of lines or bars, or 0 */
     ChartPoint *points;
     size_t count;
     GPtrArray *series;
