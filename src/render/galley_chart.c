@@ -67,8 +67,10 @@ static void add_abreast(Galley *galley, const Chart *const *charts, size_t count
 void galley_add_charts(Galley *galley, const Block *block)
 {
     const Chart *const *charts = (const Chart *const *)block->charts;
-    if (block->count == 1 && charts[0]->kind == CHART_BARS)
+    if (block->count == 2)
+        add_abreast(galley, charts, 2);
+    else if (charts[0]->kind == CHART_BARS)
         add_bars(galley, charts[0]);
     else
-        add_abreast(galley, charts, block->count);
+        add_abreast(galley, charts, 1);
 }
