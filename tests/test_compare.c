@@ -109,6 +109,8 @@ static void test_report(G_GNUC_UNUSED void **state)
     assert_contains(text, "gpu comes under");
     assert_contains(text, "FP32 tensor 209.10 836.50 4.00×");
     assert_contains(text, "1 GPU lab");
+    /* The figures that the table has for this lab, above. */
+    assert_contains(text, "gpu 12,437 42,552 46.34% 74.72% 1.16× 0.93× +0.71 -0.93");
     /* 48 GPU hours at 50, against 209.1 and 836.5. */
     assert_contains(text, "2,400 10,037 24% 2,400 40,152 6%");
 }

@@ -1,4 +1,7 @@
-/* comparison.h - all that a change of policy moves: labs, hardware, partitions and flat rates. */
+/* comparison.h - all that a change of policy moves: labs, hardware, partitions and flat rates.
+ *
+ * Its labs come from each side's standings, which also have the idle ones. Taking them from
+ * books_compare would cost another pass over the usage. */
 #pragma once
 
 #include "fairbill/books/compared_totals.h"
