@@ -72,8 +72,11 @@ static bool scan_turns(Conveyor *conveyor, void *context, GError **error)
 static bool start_scanners(Stretch *stretch, Store *store, GError **error)
 {
     unsigned wanted = MIN(MIN(g_get_num_processors(), MOST_SCANNERS), stretch->turns);
-    for (Store *own = store; own; own = stretch->scanner_count < wanted ? store_twin(store) : NULL)
+    Store *own = store;
+    do {
         stretch->scanners[stretch->scanner_count++] = (Scanner){.stretch = stretch, .store = own};
+        own = stretch->scanner_count < wanted ? store_twin(store) : NULL;
+    } while (own);
     for (unsigned i = 0; i < stretch->scanner_count; i++) {
         Scanner *scanner = &stretch->scanners[i];
         scanner->conveyor = conveyor_start(scan_turns, scanner, error);
