@@ -123,19 +123,36 @@ static bool move_in(const Staging *staging, const char *name, GError **error)
 typedef struct {
     const Staging *staging;
     const GPtrArray *files;
+    unsigned parts_in_place;
 } Moves;
 
 static bool move_one_in(size_t index, void *context, GError **error)
 {
     const Moves *moves = context;
-    return move_in(moves->staging, moves->files->pdata[index], error);
+    const char *file = moves->files->pdata[index];
+    return part_of_file(file) & moves->parts_in_place || move_in(moves->staging, file, error);
+}
+
+/* A sub-folder that is not there yet goes in whole. Returns the parts that did. */
+static unsigned move_new_folders_in(const Staging *staging)
+{
+    unsigned moved = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(homes); i++) {
+        g_autofree char *to = g_build_filename(staging->edition->folder, homes[i].prefix, NULL);
+        g_autofree char *from = g_build_filename(staging->folder, homes[i].prefix, NULL);
+        if (g_str_has_suffix(homes[i].prefix, "/") && access(to, F_OK) != 0 &&
+            rename(from, to) == 0)
+            moved |= homes[i].part;
+    }
+    return moved;
 }
 
 /* Side by side, since each move may wait for a disk or a file server. */
 static bool move_all_in(const Staging *staging, const GPtrArray *files, GError **error)
 {
-    return threads_run(files->len, files->len / FILES_PER_MOVER, move_one_in,
-                       &(Moves){staging, files}, error);
+    Moves moves = {staging, files, move_new_folders_in(staging)};
+    return make_sub_folders(staging->edition->folder, staging->edition->parts, error) &&
+           threads_run(files->len, files->len / FILES_PER_MOVER, move_one_in, &moves, error);
 }
 
 /* Removes an earlier file that this edition would have replaced if it still applied, and adds the
@@ -169,8 +186,7 @@ bool staging_commit(const Staging *staging, const GPtrArray *files, GError **err
         g_hash_table_add(fresh, files->pdata[i]);
         g_string_append_printf(manifest, "%s\n", (const char *)files->pdata[i]);
     }
-    if (!make_sub_folders(edition->folder, edition->parts, error) ||
-        !retire_earlier(edition, fresh, manifest, error))
+    if (!retire_earlier(edition, fresh, manifest, error))
         return false;
     return staging_write(staging, manifest_name, text_of(manifest->str), error) &&
            move_in(staging, manifest_name, error) && move_all_in(staging, files, error);
