@@ -274,7 +274,8 @@ static Store *open_as_next_format(const char *path, const char *upgrade, GError 
 {
     static Format next;
     static const char *upgrades[8];
-    next = (Format){current_format.version + 1, current_format.schema, upgrades};
+    next =
+        (Format){current_format.version + 1, current_format.schema, upgrades, current_format.views};
     upgrades[current_format.version - 1] = upgrade;
     StoreBasis basis = test_basis("America/New_York", "");
     return store_open_as(path, &next, &basis, NULL, error);
@@ -310,6 +311,7 @@ static void no_upgrade_goes_without_its_backup(void **state G_GNUC_UNUSED)
     assert_int_equal(
         mkdir(keep(g_strdup_printf("%s.format-%d", path, current_format.version)), 0700), 0);
     assert_fails(open_as_next_format(path, "DELETE FROM run", &error), &error, "not upgraded");
+    assert_fails(open_as_next_format(path, "DELETE FROM run", &error), &error, "as its owner");
     assert_int_equal(check_whole(path), 10);
 }
 

@@ -6,18 +6,14 @@ enum {
     JOB,
     TASK, /* see job_task */
     CLUSTER,
-    WAIT, /* Start - Submit */
-    LENGTHS,
-    TIME_LIMIT,
+    TIMES,
+    SIZE,
     STATUS,
     HOLDER,
-    SIZE,
-    MEMORY,
-    BILLING,
     HOSTS, /* the id of one node, or a host list as text */
     NAME,
 };
-G_STATIC_ASSERT((int)HOSTS == RUN_NUMBER_COUNT && NAME + 1 == RUN_COLUMN_COUNT);
+G_STATIC_ASSERT(NAME + 1 == RUN_COLUMN_COUNT);
 
 enum { STATE_BITS = 4, STATE_MASK = (1 << STATE_BITS) - 1 };
 G_STATIC_ASSERT((int)STATE_COUNT <= STATE_MASK + 1);
@@ -71,29 +67,62 @@ static void take_flags(Row *row, int64_t flags)
     row->start_doubt = (int16_t)(flags & START_IN_DOUBT ? start_doubt : 0);
 }
 
-void row_to_numbers(const Row *row, int64_t numbers[RUN_NUMBER_COUNT])
+static const Packing times_packing = {
+    {PART(PART_SECONDS), PART(PART_WAIT), PART(PART_LIMIT), PART(PART_SUSPENDED)}};
+static const Packing size_packing = {
+    {PART(PART_MEMORY), PART(PART_CPUS), PART(PART_BILLING), PART(PART_MORE_NODES)}};
+
+static Parts parts_of_times(const RunTimes *times)
+{
+    return (Parts){{times->end - times->start, times->start - times->submit, times->time_limit,
+                    times->suspended}};
+}
+
+static void take_times(RunTimes *times, int64_t submit, const Parts *parts)
+{
+    times->submit = submit;
+    times->start = submit + parts->at[1];
+    times->end = times->start + parts->at[0];
+    times->time_limit = parts->at[2];
+    times->suspended = parts->at[3];
+}
+
+static Parts parts_of_size(const RunSize *size)
+{
+    return (Parts){{size->memory_mib, size->cpus, size->billing, (int64_t)size->nodes - 1}};
+}
+
+static void take_size(RunSize *size, const Parts *parts)
+{
+    size->memory_mib = parts->at[0];
+    size->cpus = (uint32_t)parts->at[1];
+    size->billing = parts->at[2];
+    size->nodes = (uint32_t)(parts->at[3] + 1);
+}
+
+void row_to_numbers(const Row *row, int64_t numbers[RUN_COLUMN_COUNT])
 {
     numbers[SUBMIT] = row->times.submit;
     numbers[JOB] = row->job.number;
     numbers[TASK] = job_task(row->job);
     numbers[CLUSTER] = row->words[CLUSTERS]->id;
-    numbers[WAIT] = row->times.start - row->times.submit;
-    numbers[LENGTHS] = pair(row->times.suspended, row->times.end - row->times.start);
-    numbers[TIME_LIMIT] = row->times.time_limit;
+    numbers[TIMES] = parts_pack(parts_of_times(&row->times), &times_packing);
+    numbers[SIZE] = parts_pack(parts_of_size(&row->size), &size_packing);
     numbers[STATUS] = pair(flags_of(row), row->source << STATE_BITS | row->state);
     numbers[HOLDER] = pair(row->words[VENUES]->id, row->words[MEMBERS]->id);
-    numbers[SIZE] = pair((int64_t)row->size.nodes - 1, row->size.cpus);
-    numbers[MEMORY] = row->size.memory_mib;
-    numbers[BILLING] = row->size.billing;
+    numbers[HOSTS] = row->words[NODES] ? row->words[NODES]->id : NOT_A_NUMBER;
+    numbers[NAME] = NOT_A_NUMBER;
 }
 
 void row_give_text(const Row *row, int column, sqlite3_context *result)
 {
+    if (column == TIMES || column == SIZE) {
+        Parts parts = column == TIMES ? parts_of_times(&row->times) : parts_of_size(&row->size);
+        sqlite3_result_text(result, parts_spell(parts), -1, g_free);
+        return;
+    }
     Text text = column == HOSTS ? row->hosts : row->name;
-    if (column == HOSTS && row->words[NODES])
-        sqlite3_result_int64(result, row->words[NODES]->id);
-    else
-        sqlite3_result_text(result, text.length ? text.data : "", (int)text.length, SQLITE_STATIC);
+    sqlite3_result_text(result, text.length ? text.data : "", (int)text.length, SQLITE_STATIC);
 }
 
 static Text text_in(sqlite3_value *value)
@@ -132,35 +161,34 @@ static JobId job_from(int64_t number, int64_t task)
 bool row_from_values(Row *row, sqlite3_value **values, sqlite3_value *name,
                      const Dictionary *dictionaries)
 {
-    int64_t numbers[RUN_NUMBER_COUNT];
-    for (int i = 0; i < RUN_NUMBER_COUNT; i++)
-        numbers[i] = sqlite3_value_int64(values[i]);
+    Parts times, size;
+    if (!parts_read(&times, values[TIMES], &times_packing) ||
+        !parts_read(&size, values[SIZE], &size_packing))
+        return false;
+    take_times(&row->times, sqlite3_value_int64(values[SUBMIT]), &times);
+    take_size(&row->size, &size);
 
-    row->job = job_from(numbers[JOB], numbers[TASK]);
-    uint32_t state = low_of(numbers[STATUS]) & STATE_MASK;
+    int64_t status = sqlite3_value_int64(values[STATUS]);
+    int64_t holder = sqlite3_value_int64(values[HOLDER]);
+    uint32_t state = low_of(status) & STATE_MASK;
+    row->job = job_from(sqlite3_value_int64(values[JOB]), sqlite3_value_int64(values[TASK]));
     row->state = state < STATE_COUNT ? (RunState)state : STATE_OTHER;
-    row->times.submit = numbers[SUBMIT];
-    row->times.start = numbers[SUBMIT] + numbers[WAIT];
-    row->times.end = row->times.start + low_of(numbers[LENGTHS]);
-    row->times.suspended = high_of(numbers[LENGTHS]);
-    row->times.time_limit = numbers[TIME_LIMIT];
-    row->size = (RunSize){numbers[MEMORY], numbers[BILLING], low_of(numbers[SIZE]),
-                          (uint32_t)(high_of(numbers[SIZE]) + 1)};
-    row->source = low_of(numbers[STATUS]) >> STATE_BITS;
+    row->source = low_of(status) >> STATE_BITS;
     row->name = text_in(name);
-    take_flags(row, high_of(numbers[STATUS]));
-    return take_word(row, dictionaries, CLUSTERS, numbers[CLUSTER]) &&
-           take_word(row, dictionaries, MEMBERS, low_of(numbers[HOLDER])) &&
-           take_word(row, dictionaries, VENUES, high_of(numbers[HOLDER])) &&
+    take_flags(row, high_of(status));
+    return take_word(row, dictionaries, CLUSTERS, sqlite3_value_int64(values[CLUSTER])) &&
+           take_word(row, dictionaries, MEMBERS, low_of(holder)) &&
+           take_word(row, dictionaries, VENUES, high_of(holder)) &&
            take_hosts(row, dictionaries, values[HOSTS]);
 }
 
 bool rows_equal(const Row *a, const Row *b)
 {
-    int64_t first[RUN_NUMBER_COUNT], second[RUN_NUMBER_COUNT];
-    row_to_numbers(a, first);
-    row_to_numbers(b, second);
-    second[STATUS] += ((int64_t)a->source - b->source) * (1 << STATE_BITS);
-    return memcmp(first, second, sizeof first) == 0 && texts_equal(a->hosts, b->hosts) &&
+    return rows_share_key(a, b) && a->words[MEMBERS] == b->words[MEMBERS] &&
+           a->words[VENUES] == b->words[VENUES] && a->state == b->state &&
+           flags_of(a) == flags_of(b) && a->times.start == b->times.start &&
+           a->times.end == b->times.end && a->times.suspended == b->times.suspended &&
+           a->times.time_limit == b->times.time_limit &&
+           memcmp(&a->size, &b->size, sizeof a->size) == 0 && texts_equal(a->hosts, b->hosts) &&
            texts_equal(a->name, b->name);
 }

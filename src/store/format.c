@@ -95,5 +95,5 @@ bool format_prepare(Store *store, GError **error)
     g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                              APPLICATION_ID, store->format->version);
     return (version == 0 ? create(store, error) : upgrade_from(store, version, error)) &&
-           sql_run(store, stamp, error);
+           sql_run(store, store->format->views, error) && sql_run(store, stamp, error);
 }

@@ -98,11 +98,11 @@ bool store_each_lone_node(Store *store, void (*visit)(const char *host, void *co
 
 bool store_has_gpus_before(Store *store, int64_t time, bool *found, GError **error)
 {
-    g_autoptr(Statement) query =
-        sql_prepare(store,
-                    "SELECT 1 FROM run WHERE submit + wait < ? AND submit < ?1 AND " RUN_VENUE " IN"
-                    " (SELECT id FROM venue WHERE devices LIKE '%gres/gpu%')",
-                    error);
+    g_autoptr(Statement) query = sql_prepare(
+        store,
+        "SELECT 1 FROM run WHERE submit < ?1 AND submit + " RUN_WAIT " < ?1 AND " RUN_VENUE " IN"
+        " (SELECT id FROM venue WHERE devices LIKE '%gres/gpu%')",
+        error);
     if (!query)
         return false;
     sql_bind_int(query, time);

@@ -50,7 +50,7 @@ typedef struct {
 typedef struct {
     sqlite3_vtab_cursor base;
     Given given;
-    int64_t numbers[RUN_NUMBER_COUNT];
+    int64_t numbers[RUN_COLUMN_COUNT];
 } Cursor;
 
 static int given_connect(sqlite3 *db, void *context G_GNUC_UNUSED, int count G_GNUC_UNUSED,
@@ -134,7 +134,7 @@ static int given_next(sqlite3_vtab_cursor *base)
 static int given_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
 {
     const Cursor *cursor = (Cursor *)base;
-    if (column < RUN_NUMBER_COUNT)
+    if (cursor->numbers[column] != NOT_A_NUMBER)
         sqlite3_result_int64(result, cursor->numbers[column]);
     else
         row_give_text(*cursor->given.next, column, result);

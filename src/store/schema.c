@@ -1,6 +1,6 @@
 /* schema.c - the store's tables and views. docs/store.md describes them for admins.
  *
- * To change them: raise the version, add the script that upgrades the format before, and keep a
+ * To change them: raise the version, add a script to upgrades.c, and keep a
  * store of the new format with scripts/keep-store. */
 #include "store/columns.h"
 #include "store/format.h"
@@ -13,11 +13,11 @@ static const char dictionaries[] =
     "CREATE TABLE node(id INTEGER PRIMARY KEY, name TEXT NOT NULL);";
 
 /* SQLite spends no bytes on 0 and 1 and few on small numbers, hence lengths in place of times.
- * columns.h and columns.c say what the columns hold. */
+ * columns.h and columns.c say what the columns hold. Those that the view passes on have a type,
+ * so that admins may compare them with numbers or text. */
 static const char runs[] =
-    "CREATE TABLE run(submit INT, job INT, task INT, cluster INT, wait INT, lengths INT,"
-    " time_limit INT, status INT, holder INT, size INT, memory INT, billing INT, hosts, name TEXT,"
-    " PRIMARY KEY(submit, job, task, cluster)) WITHOUT ROWID;"
+    "CREATE TABLE run(submit INT, job INT, task, cluster, times, size, status, holder, hosts,"
+    " name TEXT, PRIMARY KEY(submit, job, task, cluster)) WITHOUT ROWID;"
     "CREATE INDEX run_unsettled ON run(submit) WHERE " RUN_UNSETTLED ";"
     /* What each dump said of a run that was suspended, where dumps saw different parts of it. */
     "CREATE TABLE piece(submit INT, job INT, task INT, cluster INT, until INT, since INT,"
@@ -41,6 +41,7 @@ static const char rollup[] = "CREATE TABLE day(day INTEGER PRIMARY KEY, uses BLO
                              "CREATE TABLE rollup(packing INT NOT NULL, basis TEXT NOT NULL);";
 
 static const char views[] =
+    "DROP VIEW IF EXISTS runs; DROP VIEW IF EXISTS sources;"
     "CREATE VIEW runs AS SELECT c.name AS cluster,"
     " job || CASE WHEN task > 0 THEN '_' || (task - 1) WHEN task < 0 THEN '+' || (-task - 1)"
     " ELSE '' END AS job_id, job AS job_number, lab, user, v.partition, qos,"
@@ -49,11 +50,13 @@ static const char views[] =
     " WHEN 7 THEN 'PREEMPTED' WHEN 8 THEN 'REQUEUED' WHEN 9 THEN 'RESIZING' WHEN 10 THEN 'DEADLINE'"
     " WHEN 11 THEN 'BOOT_FAIL' WHEN 12 THEN 'RUNNING' WHEN 13 THEN 'SUSPENDED' ELSE 'OTHER' END"
     " AS state, NOT " RUN_UNFINISHED " AS finished, submit AS submit_time,"
-    " submit + max(wait, 0) AS start_time, submit + wait + " RUN_SECONDS " AS end_time,"
-    " max(" RUN_SECONDS " + min(wait, 0), 0) AS seconds, " RUN_SUSPENDED " AS suspended_seconds,"
-    " nullif(time_limit, 0) AS limit_seconds, CAST(" RUN_CPUS " AS INT) AS cpus,"
-    " CAST(" RUN_NODES " AS INT) AS nodes, memory AS memory_mib,"
-    " CASE WHEN NOT " RUN_FLAGS " & 2 THEN billing END AS billing, devices,"
+    " submit + max(" RUN_WAIT ", 0) AS start_time,"
+    " submit + " RUN_WAIT " + " RUN_SECONDS " AS end_time,"
+    " max(" RUN_SECONDS " + min(" RUN_WAIT ", 0), 0) AS seconds,"
+    " " RUN_SUSPENDED " AS suspended_seconds, nullif(" RUN_LIMIT ", 0) AS limit_seconds,"
+    " CAST(" RUN_CPUS " AS INT) AS cpus, CAST(" RUN_NODES " AS INT) AS nodes,"
+    " CAST(" RUN_MEMORY " AS INT) AS memory_mib,"
+    " CASE WHEN NOT " RUN_FLAGS " & 2 THEN " RUN_BILLING " END AS billing, devices,"
     " CASE typeof(hosts) WHEN 'integer' THEN (SELECT name FROM node WHERE id = +hosts)"
     " ELSE hosts END AS node_list, run.name AS job_name, " RUN_SOURCE " AS source"
     " FROM run JOIN cluster c ON c.id = run.cluster JOIN member m ON m.id = " RUN_MEMBER
@@ -63,7 +66,8 @@ static const char views[] =
     " date(last_day * 86400, 'unixepoch') AS last_day, lacks_requeues FROM source;";
 
 static const char *const schema[] = {
-    dictionaries, runs, signposts, rollup, views, closings_schema, deliveries_schema, NULL,
+    dictionaries, runs, signposts, rollup, closings_schema, deliveries_schema, NULL,
 };
 
-const Format current_format = {.version = 1, .schema = schema};
+const Format current_format = {
+    .version = 2, .schema = schema, .upgrades = format_upgrades, .views = views};

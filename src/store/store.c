@@ -128,7 +128,15 @@ void store_twin_close(Store *twin)
 static bool upgrade(Store *store, GError **error)
 {
     g_autoptr(Transaction) transaction = store_begin(store, error);
-    return transaction && store_commit(transaction, error);
+    if (!transaction || !store_commit(transaction, error)) {
+        error_add_advice(error,
+                         "An older fairbill wrote this store. To upgrade it, run any command "
+                         "as its owner, with three times its size free beside it.");
+        return false;
+    }
+    /* Gives back the room of tables that were rewritten. If it cannot, later dumps fill it. */
+    sqlite3_exec(store->file, "VACUUM", NULL, NULL, NULL);
+    return true;
 }
 
 static bool is_missing(const Store *store)

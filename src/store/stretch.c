@@ -46,11 +46,11 @@ static bool scan_turns(Conveyor *conveyor, void *context, GError **error)
     Scanning scanning = {context, conveyor};
     const Stretch *stretch = scanning.scanner->stretch;
     Store *store = scanning.scanner->store;
-    g_autoptr(Statement) scan = sql_prepare(
-        store,
-        RUNS_SCAN(WITHIN_HOUR " AND (?1 >= ?2 OR submit >= ?2 OR submit + wait + " RUN_SECONDS
-                              " >= ?2)"),
-        error);
+    g_autoptr(Statement) scan =
+        sql_prepare(store,
+                    RUNS_SCAN(WITHIN_HOUR " AND (?1 >= ?2 OR submit >= ?2 OR submit + " RUN_WAIT
+                                          " + " RUN_SECONDS " >= ?2)"),
+                    error);
     if (!scan)
         return false;
 
