@@ -281,6 +281,11 @@ static Store *open_as_next_format(const char *path, const char *upgrade, GError 
     return store_open_as(path, &next, &basis, NULL, error);
 }
 
+static const char *backup_of(const char *path)
+{
+    return keep(g_strdup_printf("%s.format-%d", path, current_format.version));
+}
+
 static void an_upgrade_backs_up_first(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GError) error = NULL;
@@ -290,9 +295,8 @@ static void an_upgrade_backs_up_first(void **state G_GNUC_UNUSED)
     assert_int_equal(runs_by_rollup(store), 10);
     assert_string_equal(query_store(path, "SELECT * FROM added"), "42\n");
 
-    g_autofree char *backup = g_strdup_printf("%s.format-%d", path, current_format.version);
-    assert_int_equal(check_whole(backup), 10);
-    assert_int_equal(facts_of(backup).st_mode & 0777, 0600);
+    assert_int_equal(check_whole(backup_of(path)), 10);
+    assert_int_equal(facts_of(backup_of(path)).st_mode & 0777, 0600);
 }
 
 static void a_failed_upgrade_changes_nothing(void **state G_GNUC_UNUSED)
@@ -308,10 +312,76 @@ static void no_upgrade_goes_without_its_backup(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GError) error = NULL;
     const char *path = store_of_ten();
-    assert_int_equal(
-        mkdir(keep(g_strdup_printf("%s.format-%d", path, current_format.version)), 0700), 0);
+    assert_int_equal(mkdir(backup_of(path), 0700), 0);
     assert_fails(open_as_next_format(path, "DELETE FROM run", &error), &error, "not upgraded");
     assert_fails(open_as_next_format(path, "DELETE FROM run", &error), &error, "as its owner");
+    assert_int_equal(check_whole(path), 10);
+}
+
+enum { NOBODY = 65534, NO_READER = 77 };
+
+static void the_backup_can_take_the_place_of_the_store(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    const char *path = store_of_ten();
+    assert_int_equal(chmod(path, 0640), 0);
+    if (geteuid() == 0)
+        assert_int_equal(chown(path, NOBODY, NOBODY), 0);
+    g_autoptr(Store) store = open_as_next_format(path, "", &error);
+    assert_ok(store, &error);
+
+    struct stat original = facts_of(path), backup = facts_of(backup_of(path));
+    assert_int_equal(backup.st_mode & 0777, 0640);
+    assert_int_equal(backup.st_uid, original.st_uid);
+    assert_int_equal(backup.st_gid, original.st_gid);
+}
+
+static void a_reader_who_cannot_upgrade_leaves_no_backup(void **state G_GNUC_UNUSED)
+{
+    const char *path = store_of_ten();
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *above = g_path_get_dirname(folder);
+    assert_int_equal(chmod(path, 0444) + chmod(folder, 0777) + chmod(above, 0711), 0);
+    pid_t child = fork();
+    if (child == 0) {
+        GError *error = NULL;
+        if ((geteuid() == 0 && setuid(NOBODY) != 0) || access(path, R_OK) != 0)
+            _exit(NO_READER);
+        _exit(open_as_next_format(path, "", &error) || !strstr(error->message, "as its owner"));
+    }
+    int status = status_of(child);
+    if (status == NO_READER)
+        skip();
+    assert_int_equal(status, 0);
+    assert_false(g_file_test(backup_of(path), G_FILE_TEST_EXISTS));
+}
+
+static void an_upgrade_gives_back_the_room_of_old_tables(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    const char *path = store_of_ten();
+    g_autoptr(Store) store = open_as_next_format(
+        path, "CREATE TABLE t(a); INSERT INTO t VALUES (randomblob(9e5)); DROP TABLE t", &error);
+    assert_ok(store, &error);
+    assert_string_equal(query_store(path, "PRAGMA freelist_count"), "0\n");
+}
+
+/* While a journal waits to be played back, `sqlite3 -readonly` cannot open the store. */
+static void an_upgrade_that_fills_the_disk_is_rolled_back_at_once(void **state G_GNUC_UNUSED)
+{
+    const char *path = store_of_ten();
+    off_t size = facts_of(path).st_size;
+    pid_t child = fork();
+    if (child == 0) {
+        GError *error = NULL;
+        limit_files_to((rlim_t)size * 2);
+        _exit(open_as_next_format(path, "CREATE TABLE t AS SELECT randomblob(9e5) FROM run",
+                                  &error) ||
+              !strstr(error->message, "nothing was changed"));
+    }
+    assert_int_equal(status_of(child), 0);
+    assert_false(g_file_test(keep(g_strconcat(path, "-journal", NULL)), G_FILE_TEST_EXISTS));
+    assert_int_equal(facts_of(path).st_size, size);
     assert_int_equal(check_whole(path), 10);
 }
 
@@ -370,6 +440,10 @@ int main(void)
         cmocka_unit_test(an_upgrade_backs_up_first),
         cmocka_unit_test(a_failed_upgrade_changes_nothing),
         cmocka_unit_test(no_upgrade_goes_without_its_backup),
+        cmocka_unit_test(the_backup_can_take_the_place_of_the_store),
+        cmocka_unit_test(a_reader_who_cannot_upgrade_leaves_no_backup),
+        cmocka_unit_test(an_upgrade_gives_back_the_room_of_old_tables),
+        cmocka_unit_test(an_upgrade_that_fills_the_disk_is_rolled_back_at_once),
         cmocka_unit_test(another_kind_of_file_is_left_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) + run_cases(refusals, is_refused);

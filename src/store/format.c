@@ -2,7 +2,9 @@
 #include "store/format.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { APPLICATION_ID = 0x4642494c }; /* "FBIL" */
@@ -48,6 +50,18 @@ static int copy_database(const char *from, const char *to)
     return code;
 }
 
+/* So that it can take the store's place, whoever made it. Where that fails, it stays private. */
+static void copy_ownership(const char *from, const char *to)
+{
+    struct stat store;
+    int copy = open(to, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (copy < 0)
+        return;
+    if (stat(from, &store) == 0 && fchown(copy, store.st_uid, store.st_gid) == 0)
+        fchmod(copy, store.st_mode & 0666);
+    close(copy);
+}
+
 static bool back_up(Store *store, int version, GError **error)
 {
     const char *from = sqlite3_db_filename(store->db, "main");
@@ -57,6 +71,7 @@ static bool back_up(Store *store, int version, GError **error)
     if (!private_file_create(partial, error))
         return false;
 
+    copy_ownership(from, partial);
     int code = copy_database(from, partial);
     if (code == SQLITE_DONE && rename(partial, path) == 0)
         return true;
@@ -94,6 +109,8 @@ bool format_prepare(Store *store, GError **error)
 
     g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                              APPLICATION_ID, store->format->version);
-    return (version == 0 ? create(store, error) : upgrade_from(store, version, error)) &&
-           sql_run(store, store->format->views, error) && sql_run(store, stamp, error);
+    /* The stamp comes first, so that a user who may not write gets no further than that. */
+    return sql_run(store, stamp, error) &&
+           (version == 0 ? create(store, error) : upgrade_from(store, version, error)) &&
+           sql_run(store, store->format->views, error);
 }

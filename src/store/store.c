@@ -125,6 +125,16 @@ void store_twin_close(Store *twin)
     g_free(twin);
 }
 
+/* After a write fails, SQLite puts the file right only at the next read. Until then a full disk
+ * stays full, and those who may only read are shut out. A rival with the lock does the same. */
+static void read_journal_back(Store *store)
+{
+    bool was_impatient = store->impatient;
+    store->impatient = true;
+    sqlite3_exec(store->file, "PRAGMA user_version", NULL, NULL, NULL);
+    store->impatient = was_impatient;
+}
+
 static bool upgrade(Store *store, GError **error)
 {
     g_autoptr(Transaction) transaction = store_begin(store, error);
@@ -134,8 +144,10 @@ static bool upgrade(Store *store, GError **error)
                          "as its owner, with three times its size free beside it.");
         return false;
     }
-    /* Gives back the room of tables that were rewritten. If it cannot, later dumps fill it. */
-    sqlite3_exec(store->file, "VACUUM", NULL, NULL, NULL);
+    /* Gives back the room of tables that were rewritten. If it cannot, later dumps fill it. A
+     * command that only waited for another's upgrade has changed no rows. */
+    if (sqlite3_total_changes(store->file) > 0)
+        sqlite3_exec(store->file, "VACUUM", NULL, NULL, NULL);
     return true;
 }
 
@@ -237,8 +249,9 @@ bool store_commit(Transaction *transaction, GError **error)
 
 static void roll_back(Store *store)
 {
-    /* Where this fails, SQLite has rolled back already, or the next command will by the journal. */
+    /* Where this fails, SQLite has rolled back already, or left the journal for the next read. */
     sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    read_journal_back(store);
 }
 
 void transaction_free(Transaction *transaction)

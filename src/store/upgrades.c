@@ -16,6 +16,7 @@
 
 static const char to_format_2[] =
     "PRAGMA legacy_alter_table = 1;" /* or views would follow the old tables */
+    "PRAGMA secure_delete = FAST;"   /* or some builds copy all that is dropped to the journal */
     "ALTER TABLE run RENAME TO old_run; ALTER TABLE replaced RENAME TO old_replaced;"
     "CREATE TABLE run(submit INT, job INT, task, cluster, times, size, status, holder, hosts,"
     " name TEXT, PRIMARY KEY(submit, job, task, cluster)) WITHOUT ROWID;"
