@@ -267,8 +267,7 @@ static Scores *scores_new(const Standings *standings, const PrioritySettings *pr
     return scores;
 }
 
-/* A day that no dump covers has only the odd long run, so it counts only for want of a whole one.
- */
+/* An uncovered day has only the odd long run, so it counts only for want of a whole one. */
 static Day last_known_day(const Coverage *coverage, Period stored)
 {
     Period period = coverage->period;

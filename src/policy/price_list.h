@@ -3,8 +3,7 @@
 
 #include "policy/tariff_draft.h"
 
-/* Of Gpus, one of each: the kinds that a partition's nodes, weights and settings show it to have.
- */
+/* Of Gpus: one for each kind that a partition's nodes, weights and settings show it to have. */
 GArray *partition_gpu_kinds(Ruling ruling, const ConfPartition *partition);
 
 /* The tariff of a run with no GPU, spread over all the partition's nodes. */

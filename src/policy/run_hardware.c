@@ -105,7 +105,7 @@ static void identify_gpus(Ruling ruling, RunHardware *hardware)
 RunHardware *run_hardware_new(Ruling ruling, const Venue *venue)
 {
     const PricingSettings *settings = ruling.settings;
-    const SlurmConf *conf = pricing_conf_on(settings, ruling.day);
+    const SlurmConf *conf = ruling_site_conf(ruling);
     bool elsewhere = conf && !slurm_conf_describes(conf, venue->cluster);
     RunHardware *hardware = g_new(RunHardware, 1);
     *hardware = (RunHardware){

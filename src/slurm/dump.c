@@ -35,9 +35,7 @@ static bool check_is_text(Text sample, GError **error)
 
 static bool is_json(Text sample)
 {
-    while (sample.length > 0 && g_ascii_isspace(sample.data[0]))
-        sample = text_after(sample, 1);
-    return take_byte(&sample, '{');
+    return take_token(&sample, "{");
 }
 
 /* A title has a few cells at most. Any more, and skipping the line could drop a job. */

@@ -21,13 +21,6 @@ typedef struct {
     GQueue ahead; /* of Piece */
 } Relay;
 
-static bool take_token(Text *text, const char *token)
-{
-    while (text->length > 0 && g_ascii_isspace(text->data[0]))
-        *text = text_after(*text, 1);
-    return take_prefix(text, token);
-}
-
 /* Up to the end of the last job that another follows, or all of it. Every schema so far begins a
  * job with its account. */
 static size_t piece_length(Text window)

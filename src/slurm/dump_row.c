@@ -160,8 +160,7 @@ static bool is_printable_utf8(Text text)
     return true;
 }
 
-/* Of up to four bytes at once: one below ' ' borrows, and one above '~' carries, into its top bit.
- */
+/* Up to four bytes at once: one below ' ' borrows, and one above '~' carries, into its top bit. */
 static inline bool are_plain(const char *bytes, size_t count)
 {
     const uint32_t each = 0x01010101;

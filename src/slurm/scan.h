@@ -46,6 +46,14 @@ static inline bool take_prefix(Text *text, const char *prefix)
     return true;
 }
 
+/* It passes any white space first, whether or not the token follows. */
+static inline bool take_token(Text *text, const char *token)
+{
+    while (text->length > 0 && g_ascii_isspace(text->data[0]))
+        *text = text_after(*text, 1);
+    return take_prefix(text, token);
+}
+
 static inline bool take_number(Text *text, int64_t *number)
 {
     uint64_t value = 0;

@@ -20,22 +20,17 @@ struct Signposts {
 
 Signposts *signposts_new(Store *store, GError **error)
 {
-    g_autoptr(Statement) add_hour =
-        sql_prepare(store,
-                    "INSERT INTO hour VALUES (?1, ?2)"
-                    " ON CONFLICT (hour) DO UPDATE SET last_end = ?2 WHERE last_end < ?2",
-                    error);
-    Statement *add_block =
-        add_hour ? sql_prepare(store, "INSERT OR IGNORE INTO job_block VALUES (?, ?)", error)
-                 : NULL;
-    if (!add_block)
-        return NULL;
-
-    Signposts *signposts = g_new(Signposts, 1);
-    signposts->add_hour = g_steal_pointer(&add_hour);
-    signposts->add_block = add_block;
+    g_autoptr(Signposts) signposts = g_new0(Signposts, 1);
     memset(signposts->recent, -1, sizeof signposts->recent);
-    return signposts;
+    const Preparation statements[] = {
+        {&signposts->add_hour,
+         "INSERT INTO hour VALUES (?1, ?2)"
+         " ON CONFLICT (hour) DO UPDATE SET last_end = ?2 WHERE last_end < ?2"},
+        {&signposts->add_block, "INSERT OR IGNORE INTO job_block VALUES (?, ?)"},
+    };
+    if (!sql_prepare_all(store, statements, G_N_ELEMENTS(statements), error))
+        return NULL;
+    return g_steal_pointer(&signposts);
 }
 
 void signposts_free(Signposts *signposts)

@@ -7,6 +7,7 @@
 typedef struct Signposts Signposts;
 Signposts *signposts_new(Store *store, GError **error);
 void signposts_free(Signposts *signposts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Signposts, signposts_free)
 bool signposts_add(Signposts *signposts, const Row *const *rows, size_t count, GError **error);
 
 /* Of int64_t, in order: the start of each hour whose runs may touch [from, to). */

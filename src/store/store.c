@@ -266,8 +266,7 @@ void transaction_free(Transaction *transaction)
     g_free(transaction);
 }
 
-/* As under `ulimit -f`. A write past the limit fails, and so does the one that would take it back.
- */
+/* As under `ulimit -f`. A write past the limit fails, and so does the one to take it back. */
 static bool exceeds_size_limit(const char *path)
 {
     struct rlimit limit;

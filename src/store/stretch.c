@@ -1,7 +1,7 @@
 /* stretch.c - the runs of a stretch of time, read on several threads.
  *
- * SQLite takes three times as long to give a run as a visit does to use it. So the hours are dealt
- * out in turns to scanners, each with a connection of its own, and taken back in the same turns. */
+ * SQLite takes longer to give a run than a visit does to use it. So the hours are dealt out
+ * in turns to scanners, each with a connection of its own, and taken back in the same turns. */
 #include "store/stretch.h"
 
 #include "fairbill/base/amount.h"
