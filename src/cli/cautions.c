@@ -48,13 +48,19 @@ bool cli_warn_of_hosts(Books *books, Period period, GError **error)
     return hosts != NULL;
 }
 
-bool cli_warn_of_gaps(Books *books, Period period, GError **error)
+bool cli_warn_of_coverage(Books *books, const Coverage *coverage, GError **error)
 {
-    g_autoptr(Coverage) coverage = books_coverage(books, period, error);
-    if (!coverage || !cli_warn_of_hosts(books, period, error))
+    Period period = coverage->period;
+    if (!cli_warn_of_hosts(books, period, error))
         return false;
     warn_of(coverage);
     return coverage->missing_days < period_days(period) || say_what_is_stored(books, period, error);
+}
+
+bool cli_warn_of_gaps(Books *books, Period period, GError **error)
+{
+    g_autoptr(Coverage) coverage = books_coverage(books, period, error);
+    return coverage && cli_warn_of_coverage(books, coverage, error);
 }
 
 bool cli_warn_if_closed(Books *books, Period period, const char *policy, GError **error)

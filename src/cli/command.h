@@ -102,6 +102,8 @@ void cli_show_progress(const char *text);
 bool cli_warn_of_hosts(Books *books, Period period, GError **error);
 /* The same, and of days that no dump covers, missing requeues and runaways. */
 bool cli_warn_of_gaps(Books *books, Period period, GError **error);
+/* The same, where the caller has the coverage. */
+bool cli_warn_of_coverage(Books *books, const Coverage *coverage, GError **error);
 /* After a month is closed, warns of what is older and still unbilled. */
 bool cli_warn_of_unbilled(Books *books, Period month, GError **error);
 /* Says so where the period is a closed month, whose statements may differ from an answer under

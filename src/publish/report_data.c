@@ -35,11 +35,11 @@ static void read_budgets(ReportData *data, Books *books, Months *billed,
     /* A policy that was named for this period need not be the one that other months charge. */
     g_autoptr(Months) own = request->policy ? months_new(books, NULL, &failure) : NULL;
     Months *months = request->policy ? own : billed;
-    data->budgets = months ? months_budgets(months, request->period, true, &failure) : NULL;
+    data->budgets = months ? months_budgets(months, data->coverage, true, &failure) : NULL;
     if (!data->budgets)
         g_prefix_error(&failure, "the budgets are left out: ");
-    else if (!budgets_add_year(data->budgets, months, data->bill, data->figures->standings,
-                               &failure) &&
+    else if (!budgets_add_year(data->budgets, months, data->coverage, data->bill,
+                               data->figures->standings, &failure) &&
              !pricer_excuses(failure, NULL))
         g_prefix_error(&failure, "the year to date is left out: ");
     else
@@ -158,7 +158,9 @@ ReportData *report_data_read(Books *books, const ReportRequest *request, GError 
     data->policy = books_policy(books, request->policy, error);
     if (!data->policy)
         return NULL;
-    data->coverage = books_coverage(books, request->period, error);
+    data->coverage = request->coverage;
+    if (!data->coverage)
+        data->coverage = data->own_coverage = books_coverage(books, request->period, error);
     data->policy_words = describe_policy(data->policy, request->period);
     data->scope = (ReportScope){.site = site,
                                 .coverage = data->coverage,
@@ -183,7 +185,7 @@ void report_data_free(ReportData *data)
     g_clear_pointer(&data->costs, usage_costs_free);
     g_clear_pointer(&data->bill, bill_free);
     g_clear_pointer(&data->figures, figures_free);
-    g_clear_pointer(&data->coverage, coverage_free);
+    coverage_free(data->own_coverage);
     g_free(data->policy_words);
     g_free(data);
 }

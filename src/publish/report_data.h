@@ -10,7 +10,8 @@
 typedef struct {
     Policy *policy; /* the books' */
     char *policy_words;
-    Coverage *coverage;
+    const Coverage *coverage;
+    Coverage *own_coverage; /* where the request has none */
     ReportScope scope;
     Figures *figures;
     Bill *bill;

@@ -183,9 +183,9 @@ static Budgets *report_budgets(Books *books, const char *name)
     g_autoptr(Standings) standings =
         books_standings(books, coverage, books_policy(books, NULL, NULL), NULL, &error);
     g_autoptr(Months) months = months_new(books, NULL, NULL);
-    Budgets *budgets = months_budgets(months, period, true, &error);
+    Budgets *budgets = months_budgets(months, coverage, true, &error);
     assert_ok(bill && standings && budgets &&
-                  budgets_add_year(budgets, months, bill, standings, &error),
+                  budgets_add_year(budgets, months, coverage, bill, standings, &error),
               &error);
     return budgets;
 }

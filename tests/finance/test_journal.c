@@ -277,7 +277,8 @@ static void check_awards(const Twin *twin, Books *books, const Bill *bill)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Months) months = months_new(books, NULL, NULL);
-    g_autoptr(Budgets) budgets = months_budgets(months, bill->period, false, &error);
+    g_autoptr(Coverage) coverage = books_coverage(books, bill->period, NULL);
+    g_autoptr(Budgets) budgets = months_budgets(months, coverage, false, &error);
     assert_ok(budgets, &error);
     bool in_hours = twin->awards == FREE_HOURS;
     for (int lab = 0; twin->awards != NO_AWARDS && lab < LABS; lab++) {

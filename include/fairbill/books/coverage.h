@@ -6,6 +6,7 @@
 typedef struct {
     Period period;
     bool *covered; /* for each day of the period */
+    bool *history; /* private: the same for every day up to the end of the period's last month */
     int missing_days;
     int days_lacking_requeues; /* covered only by dumps that seem taken without --duplicates */
     int64_t runaways;          /* held out of the period */
@@ -19,8 +20,11 @@ static inline bool coverage_has(const Coverage *coverage, Day day)
     return period_holds(coverage->period, day) && coverage->covered[day - coverage->period.first];
 }
 
-/* Some of its days alone. It tells only which of them are covered. */
-Coverage *coverage_part(const Coverage *whole, Period days);
+/* Which of some other days are covered, and nothing more. They may lie anywhere before the end of
+ * the last month of `known`, which came from the books. */
+Coverage *coverage_of_days(const Coverage *known, Period days);
+/* Of the same days, how many are not covered. */
+int coverage_missing_in(const Coverage *known, Period days);
 void coverage_free(Coverage *coverage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coverage, coverage_free)
 

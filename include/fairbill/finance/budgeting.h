@@ -7,10 +7,10 @@
 
 /* For both, the months are made with no policy. */
 
-/* Each lab's awards as they stood at the period's end, under the policies that are charged. With
- * `by_day`, each balance has its series. */
-Budgets *months_budgets(Months *months, Period period, bool by_day, GError **error);
+/* Each lab's awards as they stood at the end of the coverage's period, under the policies that are
+ * charged. With `by_day`, each balance has its series. */
+Budgets *months_budgets(Months *months, const Coverage *coverage, bool by_day, GError **error);
 
-/* Adds the year to date, given the period's own bill and standings. */
-bool budgets_add_year(Budgets *budgets, Months *months, const Bill *bill,
+/* Adds the year to date, given the period's own coverage, bill and standings. */
+bool budgets_add_year(Budgets *budgets, Months *months, const Coverage *known, const Bill *bill,
                       const Standings *standings, GError **error);

@@ -6,8 +6,9 @@
 
 typedef struct {
     Period period;
-    const char *policy; /* NULL for the site's, or that of a closed month */
-    bool what_if;       /* `policy` is not the one that the period is billed under */
+    const Coverage *coverage; /* of the period, where the caller has read it; or NULL */
+    const char *policy;       /* NULL for the site's, or that of a closed month */
+    bool what_if;             /* `policy` is not the one that the period is billed under */
     unsigned parts;
     bool html;
     const char *folder;

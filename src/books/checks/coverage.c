@@ -10,12 +10,17 @@ static void mark_days(bool *marks, Period period, Period days)
         marks[day - period.first] = true;
 }
 
+static Period history_of(const Coverage *coverage)
+{
+    return (Period){DAY_EARLIEST, period_month(coverage->period.last, 0).last};
+}
+
 static void withdraw_day(Coverage *coverage, Day day, const char *cause)
 {
-    if (!coverage_has(coverage, day))
+    if (!period_holds(history_of(coverage), day) || !coverage->history[day])
         return;
-    coverage->covered[day - coverage->period.first] = false;
-    if (!coverage->cause)
+    coverage->history[day] = false;
+    if (!coverage->cause && period_holds(coverage->period, day))
         coverage->cause = g_strdup(cause);
 }
 
@@ -50,7 +55,7 @@ static void require_cluster(Coverage *coverage, const char *cluster, const GArra
     for (unsigned i = 0; i < own->len; i++)
         served = period_union(served, g_array_index(own, Period, i));
     served.last = period_month(served.last, 1).last;
-    served = period_overlap(served, coverage->period);
+    served = period_overlap(served, history_of(coverage));
     if (period_is_empty(served))
         return;
 
@@ -88,7 +93,7 @@ static bool see_unfinished(const StoredRun *run, void *context, G_GNUC_UNUSED GE
     int64_t unseen = run->times.end + 1; /* a window may end at 23:59:59 */
     if (run_is_runaway(&run->times)) {
         walk->coverage->runaways += run_held_within(&run->times, walk->from, walk->to).seconds > 0;
-    } else if (walk->from <= unseen && unseen < walk->to) {
+    } else {
         g_autofree char *cause =
             g_strdup_printf("job %s was last seen still running", job_id_text(run->job).text);
         withdraw_day(walk->coverage, zone_day(walk->zone, unseen), cause);
@@ -106,21 +111,31 @@ static bool any_closed(const GPtrArray *closings, Period period)
     return false;
 }
 
+/* Fills in the days of the coverage's period. */
+static void copy_days(Coverage *coverage, const bool *history)
+{
+    Period period = coverage->period;
+    coverage->covered = g_new(bool, period_days(period));
+    for (Day day = period.first; day <= period.last; day++) {
+        coverage->covered[day - period.first] = day >= DAY_EARLIEST && history[day];
+        coverage->missing_days += !coverage->covered[day - period.first];
+    }
+}
+
 Coverage *books_coverage(Books *books, Period period, GError **error)
 {
     g_autoptr(GPtrArray) sources = store_sources(books->store, error);
     g_autoptr(GPtrArray) closings = sources ? store_closings(books->store, error) : NULL;
     if (!closings)
         return NULL;
-    int days = period_days(period);
     g_autoptr(Coverage) coverage = g_new(Coverage, 1);
-    *coverage = (Coverage){.period = period,
-                           .covered = g_new0(bool, days),
-                           .any_closed = any_closed(closings, period)};
-    g_autofree bool *has_requeues = g_new0(bool, days);
+    *coverage = (Coverage){.period = period, .any_closed = any_closed(closings, period)};
+    Period history = history_of(coverage);
+    coverage->history = g_new0(bool, period_days(history));
+    g_autofree bool *has_requeues = g_new0(bool, period_days(period));
     for (unsigned i = 0; i < sources->len; i++) {
         const Source *source = sources->pdata[i];
-        mark_days(coverage->covered, period, source->covers);
+        mark_days(coverage->history, history, source->covers);
         if (!source->lacks_requeues)
             mark_days(has_requeues, period, source->covers);
     }
@@ -131,22 +146,25 @@ Coverage *books_coverage(Books *books, Period period, GError **error)
                            zone_day_start(zone, period.last + 1)};
     if (!store_each_unfinished(books->store, see_unfinished, &walk, error))
         return NULL;
-    for (int day = 0; day < days; day++) {
-        coverage->missing_days += !coverage->covered[day];
+    copy_days(coverage, coverage->history);
+    for (int day = 0; day < period_days(period); day++)
         coverage->days_lacking_requeues += coverage->covered[day] && !has_requeues[day];
-    }
     return g_steal_pointer(&coverage);
 }
 
-Coverage *coverage_part(const Coverage *whole, Period days)
+Coverage *coverage_of_days(const Coverage *known, Period days)
 {
-    Coverage *part = g_new(Coverage, 1);
-    *part = (Coverage){.period = days,
-                       .covered = g_memdup2(whole->covered + (days.first - whole->period.first),
-                                            period_days(days) * sizeof(bool))};
-    for (int day = 0; day < period_days(days); day++)
-        part->missing_days += !part->covered[day];
-    return part;
+    g_assert(known->history && days.last <= history_of(known).last);
+    Coverage *coverage = g_new(Coverage, 1);
+    *coverage = (Coverage){.period = days};
+    copy_days(coverage, known->history);
+    return coverage;
+}
+
+int coverage_missing_in(const Coverage *known, Period days)
+{
+    g_autoptr(Coverage) coverage = coverage_of_days(known, days);
+    return coverage->missing_days;
 }
 
 void coverage_free(Coverage *coverage)
@@ -154,6 +172,7 @@ void coverage_free(Coverage *coverage)
     if (!coverage)
         return;
     g_free(coverage->covered);
+    g_free(coverage->history);
     g_free(coverage->cause);
     g_free(coverage);
 }

@@ -96,18 +96,15 @@ void change_split_add(ChangeSplit *split, const PricedUse *priced)
         add_work(split, NOW, priced);
 }
 
-static Comparability comparability(const Figures *figures, const Coverage *history)
+static Comparability comparability(const Figures *figures)
 {
     if (figures->coverage->missing_days > 0)
         return NOT_COMPARED_INCOMPLETE;
-    if (figures->before.first < history->period.first)
-        return NOT_COMPARED_UNCOVERED;
-    g_autoptr(Coverage) before = coverage_part(history, figures->before);
-    return before->missing_days > 0 ? NOT_COMPARED_UNCOVERED : COMPARED;
+    return coverage_missing_in(figures->coverage, figures->before) > 0 ? NOT_COMPARED_UNCOVERED
+                                                                       : COMPARED;
 }
 
-ChangeSplit *change_split_new(Books *books, Figures *figures, Policy *policy,
-                              const Coverage *history, GArray *readers)
+ChangeSplit *change_split_new(Books *books, Figures *figures, Policy *policy, GArray *readers)
 {
     ChangeSplit *split = g_new(ChangeSplit, 1);
     *split = (ChangeSplit){
@@ -118,7 +115,7 @@ ChangeSplit *change_split_new(Books *books, Figures *figures, Policy *policy,
         .labs = {group_by_new(books, &BY_LAB, SUMS), group_by_new(books, &BY_LAB, SUMS)},
         .like_runs = g_hash_table_new_full(like_runs_hash, like_runs_equal, g_free, NULL),
     };
-    figures->compared = comparability(figures, history);
+    figures->compared = comparability(figures);
     if (figures->compared == COMPARED) {
         split->before = pricer_new(books, policy);
         add_reader(readers, (DayReader){split->before, figures->before, add_day_before, split});

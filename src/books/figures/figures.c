@@ -130,14 +130,6 @@ static Figures *figures_new(Books *books, const Coverage *coverage, Policy *poli
     return figures;
 }
 
-/* All the days that the figures look back on. */
-static Coverage *cover_history(Books *books, const Figures *figures, GError **error)
-{
-    Period history = trend_year(figures->period);
-    history.first = MIN(history.first, MAX(figures->before.first, DAY_EARLIEST));
-    return books_coverage(books, history, error);
-}
-
 /* The parts that are shown the period's own days. */
 typedef struct {
     Breakdown *breakdown;
@@ -155,13 +147,12 @@ static void add_day(const DailyUse *use, const Charge *charge, void *context)
         fallbacks_add(parts->fallbacks, &priced, NULL);
 }
 
-static bool read_figures(Figures *figures, Books *books, const FiguresQuery *query,
-                         const Coverage *history, GError **error)
+static bool read_figures(Figures *figures, Books *books, const FiguresQuery *query, GError **error)
 {
     Policy *policy = query->policy;
     g_autoptr(GArray) readers = g_array_new(false, false, sizeof(DayReader));
     g_autoptr(Breakdown) breakdown = breakdown_new(books, query, figures);
-    g_autoptr(ChangeSplit) change = change_split_new(books, figures, policy, history, readers);
+    g_autoptr(ChangeSplit) change = change_split_new(books, figures, policy, readers);
     g_autoptr(TrendReading) trend = trend_reading_new(books, query, readers);
     g_autoptr(WasteTally) waste = waste_tally_new(books, query);
     g_autoptr(GroupBy) fallbacks = group_by_new(books, &BY_FALLBACK_CAUSE, 0);
@@ -181,7 +172,7 @@ static bool read_figures(Figures *figures, Books *books, const FiguresQuery *que
     figures->scores = scoring_finish(scoring, figures->standings, policy, error);
     if (!figures->scores)
         return false;
-    figures->trend = trend_reading_finish(trend, figures->standings, history, error);
+    figures->trend = trend_reading_finish(trend, figures->standings, figures->coverage, error);
     if (!figures->trend)
         return false;
     list_labs(figures);
@@ -198,8 +189,7 @@ Figures *books_figures(Books *books, const FiguresQuery *query, GError **error)
                          "give a shorter --period",
                          period_name(coverage->period).text);
     g_autoptr(Figures) figures = figures_new(books, coverage, policy);
-    g_autoptr(Coverage) history = cover_history(books, figures, error);
-    if (!history || !read_figures(figures, books, query, history, error))
+    if (!read_figures(figures, books, query, error))
         return NULL;
     average_days(figures, policy);
     measure_capacity(figures, books->site, policy);

@@ -47,8 +47,7 @@ bool figures_read_runs(Figures *figures, Books *books, Breakdown *breakdown, Was
 
 /* change.c: splits the change since the period before. It adds a reader for that one. */
 typedef struct ChangeSplit ChangeSplit;
-ChangeSplit *change_split_new(Books *books, Figures *figures, Policy *policy,
-                              const Coverage *history, GArray *readers);
+ChangeSplit *change_split_new(Books *books, Figures *figures, Policy *policy, GArray *readers);
 void change_split_free(ChangeSplit *split);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChangeSplit, change_split_free)
 void change_split_add(ChangeSplit *split, const PricedUse *priced);
@@ -57,9 +56,8 @@ bool change_split_finish(ChangeSplit *split, GError **error);
 
 /* trend.c: the twelve months that end with the period. It adds a reader for each other month. */
 typedef struct TrendReading TrendReading;
-Period trend_year(Period period);
 TrendReading *trend_reading_new(Books *books, const FiguresQuery *query, GArray *readers);
 void trend_reading_free(TrendReading *reading);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrendReading, trend_reading_free)
 Trend *trend_reading_finish(TrendReading *reading, const Standings *standings,
-                            const Coverage *history, GError **error);
+                            const Coverage *coverage, GError **error);

@@ -12,7 +12,7 @@ struct TrendReading {
     MonthReading months[TREND_MONTHS];
 };
 
-Period trend_year(Period period)
+static Period trend_year(Period period)
 {
     return (Period){period_month(period.last, 1 - TREND_MONTHS).first,
                     period_month(period.last, 0).last};
@@ -79,15 +79,15 @@ static bool record_month(Trend *trend, int at, const TrendReading *reading,
 }
 
 Trend *trend_reading_finish(TrendReading *reading, const Standings *standings,
-                            const Coverage *history, GError **error)
+                            const Coverage *coverage, GError **error)
 {
     g_autoptr(Trend) trend = g_new0(Trend, 1);
     trend->count = standings->count;
     trend->labs = g_new0(LabTrend, standings->count);
     for (int at = 0; at < TREND_MONTHS; at++) {
         Period days = period_month(trend_year(standings->period).first, at);
-        g_autoptr(Coverage) coverage = coverage_part(history, days);
-        trend->months[at] = (TrendMonth){.period = days, .missing_days = coverage->missing_days};
+        trend->months[at] =
+            (TrendMonth){.period = days, .missing_days = coverage_missing_in(coverage, days)};
         if (!reading->months[at].labs)
             record_period(trend, at, standings);
         else if (!record_month(trend, at, reading, standings, error))

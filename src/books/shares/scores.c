@@ -180,25 +180,17 @@ static void add_use(const DailyUse *use, G_GNUC_UNUSED const Charge *charge, voi
     accrual_add(accrual, use);
 }
 
-static bool check_past(Scoring *scoring, GError **error)
-{
-    Period past = {decay_horizon(scoring->priority, scoring->scores->as_of),
-                   scoring->coverage->period.first - 1};
-    if (period_is_empty(past))
-        return true;
-    g_autoptr(Coverage) coverage = books_coverage(scoring->books, past, error);
-    scoring->scores->lacks_past = coverage && coverage->missing_days > 0;
-    return coverage != NULL;
-}
-
 static bool start_accrual(Scoring *scoring, Day stored_from, GArray *readers, GError **error)
 {
     Period period = scoring->coverage->period;
     Day first_scored = period.first;
     while (!is_scored(scoring, first_scored))
         first_scored++;
-    if (!follow_tree(scoring, first_scored, error) || !check_past(scoring, error))
+    if (!follow_tree(scoring, first_scored, error))
         return false;
+    Period past = {decay_horizon(scoring->priority, scoring->scores->as_of), period.first - 1};
+    scoring->scores->lacks_past =
+        !period_is_empty(past) && coverage_missing_in(scoring->coverage, past) > 0;
     Day horizon = decay_horizon(scoring->priority, period.first);
     AccrualRequest request = {
         .priority = scoring->priority,

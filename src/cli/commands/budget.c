@@ -122,8 +122,9 @@ static bool run(Invocation *call, GError **error)
     if (cli_flag(call, "period") && !cli_period(call, &period, error))
         return false;
     Books *books = cli_books(call, error);
-    g_autoptr(Months) months = books ? months_new(books, NULL, error) : NULL;
-    g_autoptr(Budgets) budgets = months ? months_budgets(months, period, false, error) : NULL;
+    g_autoptr(Coverage) coverage = books ? books_coverage(books, period, error) : NULL;
+    g_autoptr(Months) months = coverage ? months_new(books, NULL, error) : NULL;
+    g_autoptr(Budgets) budgets = months ? months_budgets(months, coverage, false, error) : NULL;
     if (!budgets)
         return false;
     g_autoptr(GPtrArray) labs = chosen_labs(call, site, budgets);

@@ -89,7 +89,7 @@ static bool run_compare(Invocation *call, GError **error)
                 "sides.",
                 comparison->rows_have_shares ? "" : "\n");
     return cli_warn_if_closed(request.books, period, cli_arguments(call)[OLD], error) &&
-           cli_warn_of_gaps(request.books, period, error);
+           cli_warn_of_coverage(request.books, request.coverage, error);
 }
 
 const Command compare_command = {

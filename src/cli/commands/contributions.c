@@ -119,7 +119,7 @@ static bool print_worth(Invocation *call, const Question *question, GError **err
             bill->what_if ? ", as a what-if" : "");
     cli_print_table(call, table);
     cli_say(call, "\n%s%s", note, payback->saves_charges ? "" : "\nSee --show cost.");
-    return cli_warn_of_gaps(books, question->period, error);
+    return cli_warn_of_coverage(books, coverage, error);
 }
 
 static bool run(Invocation *call, GError **error)

@@ -28,8 +28,10 @@ static bool report(Invocation *call, GError **error)
     if (!cli_report_request(call, NULL, &request, error))
         return false;
     Books *books = cli_books(call, error);
-    if (!books || !cli_warn_of_gaps(books, request.period, error))
+    g_autoptr(Coverage) coverage = books ? books_coverage(books, request.period, error) : NULL;
+    if (!coverage || !cli_warn_of_coverage(books, coverage, error))
         return false;
+    request.coverage = coverage;
     g_autoptr(GPtrArray) files = publish(books, &request, error);
     if (files)
         say_what_was_written(call, &request, files);

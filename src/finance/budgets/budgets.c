@@ -129,13 +129,11 @@ static GPtrArray *read_months(Months *months, Period span, GError **error)
     return g_steal_pointer(&uses);
 }
 
-static bool spend_balances(Budgets *budgets, Months *months, Day reach, bool by_day, GError **error)
+static bool spend_balances(Budgets *budgets, Months *months, const Coverage *known, Day reach,
+                           bool by_day, GError **error)
 {
     Day last = budgets->period.last;
-    g_autoptr(Coverage) coverage =
-        books_coverage(months->books, (Period){DAY_EARLIEST, last}, error);
-    if (!coverage)
-        return false;
+    g_autoptr(Coverage) coverage = coverage_of_days(known, (Period){DAY_EARLIEST, last});
     Period paced = paced_days(coverage), days = {MIN(reach, paced.first), last};
     g_autoptr(Bill) entries = bill_new(days);
     bill_use_currency(entries, budgets->currency, budgets->decimals, NULL);
@@ -154,21 +152,22 @@ static bool spend_balances(Budgets *budgets, Months *months, Day reach, bool by_
     return true;
 }
 
-Budgets *months_budgets(Months *months, Period period, bool by_day, GError **error)
+Budgets *months_budgets(Months *months, const Coverage *coverage, bool by_day, GError **error)
 {
     const FinanceSettings *finance = &months->books->site->finance;
     GHashTable *awards = months_awards(months, error);
     if (!awards)
         return NULL;
     g_autoptr(Budgets) budgets = g_new(Budgets, 1);
-    *budgets = (Budgets){.period = period,
+    *budgets = (Budgets){.period = coverage->period,
                          .currency = finance->currency,
                          .decimals = finance->currency_decimals,
                          .year = NO_DAYS,
                          .labs = g_ptr_array_new_with_free_func(lab_budget_free),
                          .by_account = g_hash_table_new(g_str_hash, g_str_equal)};
     Day reach = add_balances(budgets, awards);
-    return budgets->labs->len == 0 || spend_balances(budgets, months, reach, by_day, error)
+    return budgets->labs->len == 0 ||
+                   spend_balances(budgets, months, coverage, reach, by_day, error)
                ? g_steal_pointer(&budgets)
                : NULL;
 }

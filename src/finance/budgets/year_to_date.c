@@ -84,14 +84,12 @@ static void add_period(Year *year, const Bill *bill, const Standings *standings)
             standings->labs[i].usage.billing;
 }
 
-bool budgets_add_year(Budgets *budgets, Months *months, const Bill *bill,
+bool budgets_add_year(Budgets *budgets, Months *months, const Coverage *known, const Bill *bill,
                       const Standings *standings, GError **error)
 {
     int fiscal_month = months->books->site->finance.fiscal_month;
     Period days = {year_start(bill->period.last, MAX(fiscal_month, 1)), bill->period.last};
-    g_autoptr(Coverage) coverage = books_coverage(months->books, days, error);
-    if (!coverage)
-        return false;
+    g_autoptr(Coverage) coverage = coverage_of_days(known, days);
     Day recorded = days.first;
     while (recorded <= days.last && !coverage_has(coverage, recorded))
         recorded++;

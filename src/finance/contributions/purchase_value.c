@@ -193,19 +193,15 @@ static Standings *earlier_standings(const Appraisal *appraisal, const MonthCache
 }
 
 /* An old month that is incomplete, or that this policy cannot price, is left out and counted. */
-static bool add_earlier_days(Appraisal *appraisal, const MonthCache *cache, Period days,
-                             bool *added, GError **error)
+static bool add_earlier_days(Appraisal *appraisal, const MonthCache *cache, Period days)
 {
-    g_autoptr(Coverage) coverage = books_coverage(appraisal->books, days, error);
-    if (!coverage)
-        return false;
+    g_autoptr(Coverage) coverage = coverage_of_days(appraisal->coverage, days);
     g_autoptr(Standings) standings =
         coverage->missing_days > 0 ? NULL : earlier_standings(appraisal, cache, coverage);
     g_autofree double *means = standings ? mean_shares(appraisal, days, NULL) : NULL;
-    *added = means != NULL;
     if (means)
         add_yields(appraisal->value, standings, coverage, means);
-    return true;
+    return means != NULL;
 }
 
 static bool add_earlier_months(Appraisal *appraisal, GError **error)
@@ -224,9 +220,7 @@ static bool add_earlier_months(Appraisal *appraisal, GError **error)
     int passed = 0;
     for (Day last = value->period.first - 1; last >= earliest;) {
         Period days = {period_month(last, 0).first, last};
-        bool added;
-        if (!add_earlier_days(appraisal, cache, days, &added, error))
-            return false;
+        bool added = add_earlier_days(appraisal, cache, days);
         if (added) {
             value->since = days.first;
             value->months_left_out = passed;
@@ -361,7 +355,7 @@ static bool price_months(const Appraisal *appraisal, GPtrArray *months, GPtrArra
     Period period = appraisal->value->period;
     for (Period days = first_month_of(period); !period_is_empty(days);
          days = next_month_of(period, days)) {
-        g_autoptr(Coverage) coverage = coverage_part(appraisal->coverage, days);
+        g_autoptr(Coverage) coverage = coverage_of_days(appraisal->coverage, days);
         Standings *standings = books_standings(appraisal->books, coverage, appraisal->policy,
                                                &appraisal->shares, error);
         if (!standings)
