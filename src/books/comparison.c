@@ -1,5 +1,5 @@
 /* comparison.c - the same usage under two policies, each with its own shares, in one pass. */
-#include "books/shares/standing.h"
+#include "fairbill/books/group_by.h"
 #include "fairbill/policy/deployment.h"
 #include "fairbill/slurm/assoc.h"
 
@@ -14,11 +14,13 @@ enum { NEW_BILLING, ROW_SUMS };
 enum { GPU_WORK = ROW_SUMS, LAB_SUMS = GPU_WORK + SIDES };
 enum { ORDINARY = ROW_SUMS, UNKNOWN = ORDINARY + SIDES, FLAT = UNKNOWN + SIDES, HARDWARE_SUMS };
 
-typedef struct {
-    Day first;
+struct ComparisonReading {
+    Books *books;
+    ComparisonQuery query;
+    TotalsReading *rows;
     Pricer *new_prices;
-    GroupBy *labs, *hardware; /* the second may be NULL */
-} Pass;
+    GroupBy *labs, *hardware;
+};
 
 static void add_ordinary(Amount *sums, int side, const RunSize *size, const Charge *charge)
 {
@@ -43,20 +45,21 @@ static Amount *add_both(GroupBy *groups, const PricedUse *old, const Charge *new
 
 static void add_use(GroupBy *rows, const PricedUse *old, void *context)
 {
-    const Pass *pass = context;
+    const ComparisonReading *reading = context;
     const DailyUse *use = old->use;
     Charge new;
-    if (old->run ? !pricer_charge(pass->new_prices, &use->holding, use->held, &new)
-                 : !pricer_charge_day(pass->new_prices, use, pass->first, &new))
+    if (old->run ? !pricer_charge(reading->new_prices, &use->holding, use->held, &new)
+                 : !pricer_charge_day(reading->new_prices, use,
+                                      reading->query.coverage->period.first, &new))
         return;
     add_both(rows, old, &new);
-    Amount *sums = add_both(pass->labs, old, &new);
+    Amount *sums = add_both(reading->labs, old, &new);
     if (new.pricing->gpus > 0) {
         sums[GPU_WORK + OLD] += old->charge->usage.billing;
         sums[GPU_WORK + NEW] += new.usage.billing;
     }
-    if (pass->hardware) {
-        sums = add_both(pass->hardware, old, &new);
+    if (reading->query.for_report) {
+        sums = add_both(reading->hardware, old, &new);
         add_ordinary(sums, OLD, &use->holding.size, old->charge);
         add_ordinary(sums, NEW, &use->holding.size, &new);
     }
@@ -250,10 +253,11 @@ static bool add_shares(Comparison *comparison, Books *books, const ComparisonQue
                        const Totals *by_lab, GError **error)
 {
     const Side *sides = query->sides;
+    g_autoptr(GArray) usage = totals_named(by_lab, NULL);
     g_autoptr(Standings) old =
-        standings_new(books, by_lab, query->coverage, sides[OLD].policy, sides[OLD].shares, error);
-    g_autoptr(Standings) new = old ? standings_new(books, by_lab, query->coverage,
-                                                   sides[NEW].policy, sides[NEW].shares, error)
+        books_standings(books, query->coverage, sides[OLD].policy, sides[OLD].shares, usage, error);
+    g_autoptr(Standings) new = old ? books_standings(books, query->coverage, sides[NEW].policy,
+                                                     sides[NEW].shares, usage, error)
                                    : NULL;
     if (!new)
         return false;
@@ -286,38 +290,57 @@ bool books_site_sides(Books *books, Period period, Side sides[SIDES], GError **e
     return old != NULL;
 }
 
-Comparison *books_compare(Books *books, const ComparisonQuery *query, GError **error)
+ComparisonReading *comparison_begin(Books *books, const ComparisonQuery *query, GArray *readers)
 {
-    const Side *sides = query->sides;
-    Period period = query->coverage->period;
-    g_autoptr(Pricer) new_prices = pricer_new(books, sides[NEW].policy);
-    g_autoptr(GroupBy) labs = group_by_new(books, &BY_LAB, LAB_SUMS);
-    g_autoptr(GroupBy) hardware =
-        group_by_new(books, &(Grouping){{KEY_PARTITION, KEY_HARDWARE}, 2}, HARDWARE_SUMS);
-    Pass pass = {period.first, new_prices, labs, query->for_report ? hardware : NULL};
-    TotalsQuery rows = {period,           sides[OLD].policy, query->grouping,
-                        .sums = ROW_SUMS, .add = add_use,    .context = &pass};
+    ComparisonReading *reading = g_new(ComparisonReading, 1);
+    TotalsQuery rows = {query->coverage->period, query->sides[OLD].policy, query->grouping,
+                        .sums = ROW_SUMS,        .add = add_use,           .context = reading};
+    *reading = (ComparisonReading){
+        .books = books,
+        .query = *query,
+        .rows = totals_begin(books, &rows, readers),
+        .new_prices = pricer_new(books, query->sides[NEW].policy),
+        .labs = group_by_new(books, &BY_LAB, LAB_SUMS),
+        .hardware =
+            group_by_new(books, &(Grouping){{KEY_PARTITION, KEY_HARDWARE}, 2}, HARDWARE_SUMS),
+    };
+    return reading;
+}
 
+void comparison_reading_free(ComparisonReading *reading)
+{
+    totals_reading_free(reading->rows);
+    pricer_free(reading->new_prices);
+    group_by_free(reading->labs);
+    group_by_free(reading->hardware);
+    g_free(reading);
+}
+
+Comparison *comparison_finish(ComparisonReading *reading, GError **error)
+{
+    Books *books = reading->books;
+    const ComparisonQuery *query = &reading->query;
+    const Side *sides = query->sides;
     g_autoptr(Comparison) comparison = g_new(Comparison, 1);
     *comparison = (Comparison){
         .site = books->site,
         .names = {g_strdup(policy_name(sides[OLD].policy)),
                   g_strdup(policy_name(sides[NEW].policy))},
         .illustrative = {sides[OLD].illustrative, sides[NEW].illustrative},
-        .rows = books_totals(books, &rows, error),
+        .rows = totals_finish(reading->rows, error),
         .labs = g_array_new(false, false, sizeof(LabShift)),
         .hardware = g_array_new(false, false, sizeof(HardwareShift)),
         .weights = g_array_new(false, false, sizeof(WeightShift)),
     };
-    if (!comparison->rows || !pricer_check(new_prices, error))
+    if (!comparison->rows || !pricer_check(reading->new_prices, error))
         return NULL;
-    g_autoptr(Totals) by_lab = group_by_finish(labs, NULL);
+    g_autoptr(Totals) by_lab = group_by_finish(reading->labs, NULL);
     if (!add_shares(comparison, books, query, by_lab, error))
         return NULL;
     if (query->for_report) {
-        g_autoptr(Totals) by_hardware = group_by_finish(hardware, NULL);
+        g_autoptr(Totals) by_hardware = group_by_finish(reading->hardware, NULL);
         list_hardware(comparison, by_hardware);
-        list_weights(comparison, sides, period.last);
+        list_weights(comparison, sides, query->coverage->period.last);
     }
     return g_steal_pointer(&comparison);
 }
@@ -334,10 +357,14 @@ void comparison_free(Comparison *comparison)
     g_free(comparison);
 }
 
+bool grouping_has_money(const Grouping *grouping)
+{
+    return grouping->count == 1 && holder_key(grouping) == 0;
+}
+
 bool comparison_rows_have_money(const Comparison *comparison)
 {
-    const Grouping *grouping = &comparison->rows->grouping;
-    return comparison->currency && grouping->count == 1 && holder_key(grouping) == 0;
+    return comparison->currency && grouping_has_money(&comparison->rows->grouping);
 }
 
 Shift comparison_row(const Comparison *comparison, const TotalsRow *row)

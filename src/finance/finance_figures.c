@@ -1,7 +1,8 @@
 /* finance_figures.c - all that the finance report tells, read from the books. */
 #include "fairbill/finance/closing.h"
 
-#include "fairbill/books/group_by.h"
+#include "fairbill/base/slots.h"
+#include "finance/contributions/purchase_value.h"
 
 bool finance_report_wanted(const Site *site)
 {
@@ -10,7 +11,8 @@ bool finance_report_wanted(const Site *site)
 
 /* A policy may give no weight to a model that was bought, as `recorded` cannot without a
  * slurm.conf. That is no reason to hold back the charges, or the other reports. */
-static bool read_ledger(FinanceFigures *figures, Books *books, Policy *policy, GError **error)
+static bool read_ledger(FinanceFigures *figures, Books *books, Policy *policy,
+                        const Totals *by_month, GError **error)
 {
     if (!site_has_ledger(books->site))
         return true;
@@ -23,45 +25,65 @@ static bool read_ledger(FinanceFigures *figures, Books *books, Policy *policy, G
     if (!shares)
         return true;
     unsigned parts = VALUE_SLURM | (figures->payback->saves_charges ? 0 : VALUE_YIELDS);
-    figures->value = books_value(books, figures->coverage, policy, parts, error);
+    figures->value = value_of_usage(books, figures->coverage, policy, parts, by_month, error);
     return figures->value != NULL;
 }
 
-/* With no money, the totals that an auditor needs are billing hours. */
-static bool read_usage(FinanceFigures *figures, Books *books, Policy *policy, GError **error)
-{
-    if (figures->bill->currency)
-        return true;
-    figures->usage = books_totals(
-        books, &(TotalsQuery){.period = figures->period, .policy = policy, .grouping = BY_LAB},
-        error);
-    return figures->usage != NULL;
-}
-
-typedef struct {
+struct FinanceReading {
+    Books *books;
+    const Coverage *coverage;
+    Policy *policy;
+    TotalsReading *by_month;
+    GroupBy *by_lab;
     GArray *rates;
-    GHashTable *seen; /* of Pricing */
-} RateSearch;
+    GArray *seen; /* slots of bool, by Pricing.index */
+};
 
-static void note_rates(const DailyUse *use, const Charge *charge, void *context)
+static void note_rates(FinanceReading *reading, const PricedUse *priced)
 {
-    RateSearch *search = context;
-    const Pricing *pricing = charge->pricing;
-    if (!g_hash_table_add(search->seen, (Pricing *)pricing) || tariff_is_recorded(pricing->tariff))
+    const Pricing *pricing = priced->charge->pricing;
+    bool *seen = slot_at(reading->seen, bool, pricing->index);
+    if (*seen || tariff_is_recorded(pricing->tariff))
         return;
-    g_autoptr(GArray) terms = tariff_terms(pricing->tariff, &use->holding.size);
+    *seen = true;
+    g_autoptr(GArray) terms = tariff_terms(pricing->tariff, &priced->use->holding.size);
     for (unsigned i = 0; i < terms->len; i++) {
         UsedRate rate = {pricing->venue->partition, g_array_index(terms, TariffTerm, i)};
-        g_array_append_val(search->rates, rate);
+        g_array_append_val(reading->rates, rate);
     }
 }
 
-static bool read_rates(FinanceFigures *figures, Books *books, Policy *policy, GError **error)
+static void add_use(GroupBy *by_month, const PricedUse *priced, void *context)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(Pricer) pricer = pricer_new(books, policy);
-    return pricer_each_day(pricer, figures->period, note_rates, &(RateSearch){figures->rates, seen},
-                           error);
+    FinanceReading *reading = context;
+    group_by_add(by_month, priced);
+    group_by_add(reading->by_lab, priced);
+    note_rates(reading, priced);
+}
+
+FinanceReading *finance_figures_begin(Books *books, const Coverage *coverage, Policy *policy,
+                                      GArray *readers)
+{
+    FinanceReading *reading = g_new(FinanceReading, 1);
+    TotalsQuery query = {coverage->period, policy, BY_LAB_AND_MONTH, .add = add_use,
+                         .context = reading};
+    *reading = (FinanceReading){books,
+                                coverage,
+                                policy,
+                                totals_begin(books, &query, readers),
+                                group_by_new(books, &BY_LAB, 0),
+                                g_array_new(false, false, sizeof(UsedRate)),
+                                slots_new(sizeof(bool))};
+    return reading;
+}
+
+void finance_reading_free(FinanceReading *reading)
+{
+    totals_reading_free(reading->by_month);
+    group_by_free(reading->by_lab);
+    g_array_unref(reading->rates);
+    g_array_unref(reading->seen);
+    g_free(reading);
 }
 
 static bool read_closing(FinanceFigures *figures, Books *books, GError **error)
@@ -98,20 +120,25 @@ static bool read_inputs(FinanceFigures *figures, Books *books, GError **error)
     return sources != NULL;
 }
 
-FinanceFigures *books_finance_figures(Books *books, const Coverage *coverage, Policy *policy,
-                                      const Bill *bill, GError **error)
+FinanceFigures *finance_figures_finish(FinanceReading *reading, const Bill *bill, GError **error)
 {
+    Books *books = reading->books;
+    const Coverage *coverage = reading->coverage;
     g_autoptr(FinanceFigures) figures = g_new(FinanceFigures, 1);
     *figures = (FinanceFigures){.site = books->site,
                                 .period = coverage->period,
                                 .coverage = coverage,
-                                .policy = policy,
+                                .policy = reading->policy,
                                 .bill = bill,
-                                .rates = g_array_new(false, false, sizeof(UsedRate)),
+                                .rates = g_array_ref(reading->rates),
                                 .inputs = g_array_new(false, false, sizeof(InputDump))};
-    if (!read_closing(figures, books, error) || !read_ledger(figures, books, policy, error) ||
-        !read_usage(figures, books, policy, error) || !read_rates(figures, books, policy, error))
+    g_autoptr(Totals) by_month = totals_finish(reading->by_month, error);
+    if (!by_month || !read_closing(figures, books, error) ||
+        !read_ledger(figures, books, reading->policy, by_month, error))
         return NULL;
+    /* With no money, the totals that an auditor needs are billing hours. */
+    if (!bill->currency)
+        figures->usage = group_by_finish(reading->by_lab, NULL);
     figures->recovery = recovery_of(&books->site->finance, coverage, bill,
                                     figures->usage ? figures->usage->total->usage.billing : 0);
     return read_inputs(figures, books, error) ? g_steal_pointer(&figures) : NULL;

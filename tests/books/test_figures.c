@@ -202,8 +202,7 @@ static void the_share_line_steps_with_prices(G_GNUC_UNUSED void **state)
     Day first = day_from_date((Date){2026, 9, 29});
     g_autoptr(Coverage) coverage = books_coverage(books, (Period){first, first + 4}, &error);
     g_autoptr(Figures) figures =
-        books_figures(books, &(FiguresQuery){coverage, policy, true, .lab = NULL}, &error);
-    assert_ok(figures, &error);
+        figures_of(books, &(FiguresQuery){coverage, policy, true, .lab = NULL}, (HourPrices){0});
     static const double hours[] = {50, 50, 100, 100};
     for (size_t day = 0; day < G_N_ELEMENTS(hours); day++)
         assert_near(figures->average_day[day], hours[day], 1e-9);
@@ -227,7 +226,7 @@ static void runs_on_unlike_nodes_share_one_mean_rate(G_GNUC_UNUSED void **state)
     Period october = period_month(day_from_date((Date){2026, 10, 1}), 0);
     g_autoptr(Coverage) coverage = books_coverage(books, october, NULL);
     FiguresQuery query = {coverage, books_policy(books, "mixed", NULL), true, .lab = NULL};
-    g_autoptr(Figures) figures = books_figures(books, &query, NULL);
+    g_autoptr(Figures) figures = figures_of(books, &query, (HourPrices){0});
     const GPtrArray *rates = ((const LabFigures *)figures->labs->pdata[0])->rates;
     assert_int_equal(rates->len, 1);
     assert_near(((const RateUse *)rates->pdata[0])->core.weight, (3 + 4) / 5.0, 1e-5);

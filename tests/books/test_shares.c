@@ -204,15 +204,13 @@ static void test_trend_passes_over_months_without_a_price(G_GNUC_UNUSED void **s
     add_day(folder, "a", "retired", "09-30", "cpu=1");
     assert_contains(fairbill("shares", "--site", folder, "--period", "2026-10"), "has no price");
 
-    GError *error = NULL;
     g_autoptr(Site) site = site_load(folder, NULL);
     g_autoptr(Books) books = books_open(site, NULL, NULL);
     g_autoptr(Policy) policy = policy_open(&site->pricing, site->policy, false, NULL);
     Period october = period_month(day_from_date((Date){2026, 10, 1}), 0);
     g_autoptr(Coverage) coverage = books_coverage(books, october, NULL);
     g_autoptr(Figures) figures =
-        books_figures(books, &(FiguresQuery){coverage, policy, true, .lab = NULL}, &error);
-    assert_ok(figures, &error);
+        figures_of(books, &(FiguresQuery){coverage, policy, true, .lab = NULL}, (HourPrices){0});
     const Trend *trend = figures->trend;
 
     enum { JULY = 8, OCTOBER = 11 };

@@ -1,5 +1,6 @@
 /* test_waste.c - habits: what is advised, what never is, and what it saves. */
 #include "support/measured_site.h"
+#include "support/small_site.h"
 
 #include "fairbill/finance/finance.h"
 #include "fairbill/finance/net_prices.h"
@@ -63,12 +64,12 @@ static Report report_on(const Settings *settings, const MeasuredJob *jobs, const
     assert_ok(report.books, &error);
     Period october = period_month(day_from_date((Date){2026, 10, 1}), 0);
     report.coverage = books_coverage(report.books, october, &error);
-    g_autoptr(NetPrices) prices = net_prices_new(report.books, october, NULL, &error);
+    g_autoptr(Months) months = months_new(report.books, NULL, NULL);
+    g_autoptr(NetPrices) prices = net_prices_new(months, october, &error);
     assert_ok(prices, &error);
     FiguresQuery query = {report.coverage, books_policy(report.books, NULL, &error), true,
-                          .overview = true, .prices = net_prices_of_runs(prices)};
-    report.figures = books_figures(report.books, &query, &error);
-    assert_ok(report.figures, &error);
+                          .overview = true};
+    report.figures = figures_of(report.books, &query, net_prices_of_runs(prices));
     report.lab = waste_of_lab(report.figures->waste, "lab_a");
     return report;
 }

@@ -180,11 +180,12 @@ static Budgets *report_budgets(Books *books, const char *name)
     Period period = period_of(name);
     g_autoptr(Bill) bill = books_bill(books, period, NULL, &error);
     g_autoptr(Coverage) coverage = books_coverage(books, period, NULL);
-    g_autoptr(Standings) standings =
-        books_standings(books, coverage, books_policy(books, NULL, NULL), NULL, &error);
+    g_autoptr(Standings) standings = NULL;
+    g_autoptr(Scores) scores =
+        books_scores(books, coverage, books_policy(books, NULL, NULL), &standings, &error);
     g_autoptr(Months) months = months_new(books, NULL, NULL);
     Budgets *budgets = months_budgets(months, coverage, true, &error);
-    assert_ok(bill && standings && budgets &&
+    assert_ok(bill && scores && budgets &&
                   budgets_add_year(budgets, months, coverage, bill, standings, &error),
               &error);
     return budgets;

@@ -1,6 +1,8 @@
 /* small_site.c - a site in UTC whose figures can be worked out in the head. */
 #include "support/small_site.h"
 
+#include "fairbill/books/pricer.h"
+
 static const char *conf_text(int times)
 {
     return keep(g_strdup_printf(
@@ -83,4 +85,15 @@ const char *pdf_reading(const char *folder, const char *file)
 {
     const char *words[] = {"pdftotext", "-raw", path_in(folder, file), "-", NULL};
     return on_one_line(check_success(run_program(words), __FILE__, __LINE__));
+}
+
+Figures *figures_of(Books *books, const FiguresQuery *query, HourPrices prices)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) readers = readers_new();
+    g_autoptr(FiguresReading) reading = figures_begin(books, query, readers, &error);
+    assert_ok(reading && books_each_day(books, readers, &error), &error);
+    Figures *figures = figures_finish(reading, prices, &error);
+    assert_ok(figures, &error);
+    return figures;
 }

@@ -9,6 +9,7 @@
  * lab_a, lab_b and lab_idle hold 25%, 50% and 25% of the shares. */
 #pragma once
 
+#include "fairbill/books/books.h"
 #include "support/support.h"
 
 typedef struct {
@@ -35,6 +36,9 @@ void small_site_ingest(const char *site, const SmallRun *runs, const char *cover
 
 /* Runs `report` with up to four more words, which may be NULL, and gives the folder. */
 const char *small_site_report(const char *site, const char *period, const char *const words[4]);
+
+/* A period's figures, in a pass of their own. */
+Figures *figures_of(Books *books, const FiguresQuery *query, HourPrices prices);
 
 /* A PDF's text as it was drawn, which keeps columns apart. White space is as below. */
 const char *pdf_reading(const char *folder, const char *file);

@@ -45,17 +45,14 @@ static inline int64_t books_billed_seconds(const Books *books, Held held)
 
 Coverage *books_coverage(Books *books, Period period, GError **error);
 
-/* For the period of the coverage. `shares` is NULL for those that go with the policy. They outlive
- * the standings. */
+/* For the period of the coverage. `usage` is of NamedUsage, and names each lab that ran. `shares`
+ * is NULL for those that go with the policy, and outlives the standings. */
 Standings *books_standings(Books *books, const Coverage *coverage, Policy *policy,
-                           const ShareSettings *shares, GError **error);
-/* The shares alone, with all usage left at 0. `ran` names the labs known to have some. */
-Standings *books_shares(Books *books, const Coverage *coverage, Policy *policy,
-                        const ShareSettings *shares, const GPtrArray *ran, GError **error);
+                           const ShareSettings *shares, const GArray *usage, GError **error);
 
-/* The policy is that of the standings. The scores are Slurm's, whatever it is. */
-Scores *books_scores(Books *books, const Coverage *coverage, const Standings *standings,
-                     Policy *policy, GError **error);
+/* The standings under a policy, and the scores, which are Slurm's whatever that is. */
+Scores *books_scores(Books *books, const Coverage *coverage, Policy *policy, Standings **standings,
+                     GError **error);
 
 typedef struct {
     const Coverage *coverage; /* with the period */
@@ -63,12 +60,17 @@ typedef struct {
     bool statements; /* else no lab's own lists and trend need be whole */
     const char *lab; /* the account of the only statement, or NULL */
     bool overview;   /* else idle hours have no trend */
-    HourPrices prices;
 } FiguresQuery;
 
-/* Fails if anything in the period cannot be priced. The books, the coverage and the policy outlive
- * the figures, but the store is not read again. */
-Figures *books_figures(Books *books, const FiguresQuery *query, GError **error);
+/* A period's figures, in a pass that pricer.h describes. */
+typedef struct FiguresReading FiguresReading;
+FiguresReading *figures_begin(Books *books, const FiguresQuery *query, GArray *readers,
+                              GError **error);
+/* Reads the period's runs too. Fails if anything in the period cannot be priced. The books, the
+ * coverage and the policy outlive the figures, but the store is not read again. */
+Figures *figures_finish(FiguresReading *reading, HourPrices prices, GError **error);
+void figures_reading_free(FiguresReading *reading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FiguresReading, figures_reading_free)
 
 typedef struct {
     Policy *policy;
@@ -87,7 +89,12 @@ typedef struct {
  * policy and the old side is what Slurm ran. The books own the policies. */
 bool books_site_sides(Books *books, Period period, Side sides[SIDES], GError **error);
 
-Comparison *books_compare(Books *books, const ComparisonQuery *query, GError **error);
+/* A comparison in billing hours, in a pass that pricer.h describes. */
+typedef struct ComparisonReading ComparisonReading;
+ComparisonReading *comparison_begin(Books *books, const ComparisonQuery *query, GArray *readers);
+Comparison *comparison_finish(ComparisonReading *reading, GError **error);
+void comparison_reading_free(ComparisonReading *reading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ComparisonReading, comparison_reading_free)
 
 /* A plain number stands for all of a job's tasks and components. The books and the policies
  * outlive it. Fails where the store has no such run, or a policy cannot price one. */

@@ -54,6 +54,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 Shift comparison_row(const Comparison *comparison, const TotalsRow *row);
 
 /* Money is known for rows of whole labs or departments. */
+bool grouping_has_money(const Grouping *grouping);
 bool comparison_rows_have_money(const Comparison *comparison);
 void comparison_add_charge(Comparison *comparison, const char *account, int side, Money net);
 

@@ -17,11 +17,6 @@ static inline bool period_is_long(Period period)
     return period_days(period) > 184;
 }
 
-typedef struct {
-    const char *name;
-    Usage usage;
-} NamedUsage;
-
 typedef enum { WITHIN_5_MINUTES, WITHIN_AN_HOUR, WITHIN_A_DAY, WAIT_MARKS } WaitMark;
 
 /* From submission to start, of the runs that started in the period. */

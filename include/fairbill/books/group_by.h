@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GroupBy, group_by_free)
 TotalsRow *group_by_add(GroupBy *groups, const PricedUse *priced);
 /* The same row, with nothing added. */
 TotalsRow *group_by_row(GroupBy *groups, const PricedUse *priced);
+/* The same for a caller that has each key's interned label. Only the key job needs the run. */
+TotalsRow *group_by_labelled_row(GroupBy *groups, const char *const by_key[KEY_COUNT],
+                                 const StoredRun *run);
 
 /* Of TotalsRow, in the order that they were met, for a caller that needs no Totals. Not for jobs.
  */
@@ -49,6 +52,13 @@ typedef struct {
 
 /* Fails if anything in the period cannot be priced, whatever the filter. */
 Totals *books_totals(Books *books, const TotalsQuery *query, GError **error);
+
+/* The same in a shared pass, as pricer.h describes. */
+typedef struct TotalsReading TotalsReading;
+TotalsReading *totals_begin(Books *books, const TotalsQuery *query, GArray *readers);
+Totals *totals_finish(TotalsReading *reading, GError **error);
+void totals_reading_free(TotalsReading *reading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TotalsReading, totals_reading_free)
 
 /* The same from single runs, with the sums of efficiency.h in each row. */
 Totals *books_efficiency(Books *books, TotalsQuery query, GError **error);

@@ -39,6 +39,8 @@ typedef struct {
 
 /* Reads "lab,user", in which only the `allowed` keys may stand. NULL means "lab". */
 bool grouping_parse(const char *text, unsigned allowed, Grouping *grouping, GError **error);
+/* Puts a key last, unless the grouping has it already. */
+void grouping_add(Grouping *grouping, GroupKey key);
 /* Where a key is in the grouping, or -1. */
 int grouping_find(const Grouping *grouping, GroupKey key);
 

@@ -38,7 +38,10 @@ bool pricer_each_run(Pricer *pricer, Period period, PricedRunVisit visit, void *
 bool pricer_each_run_of(Pricer *pricer, Period period, MemberTest wants, PricedRunVisit visit,
                         void *context, GError **error);
 
-/* One of several that share a pass over the rollup, each with its own days and its own pricer. */
+/* Figures share one pass over the rollup in three steps. Each figure's `begin` adds its readers to
+ * an array, books_each_day shows them all their days, and each `finish` makes its figure of what
+ * they saw. */
+
 typedef struct {
     Pricer *pricer; /* NULL to be shown all usage, with no charge */
     Period period;
@@ -46,10 +49,16 @@ typedef struct {
     void *context;
 } DayReader;
 
+static inline GArray *readers_new(void)
+{
+    return g_array_new(false, false, sizeof(DayReader));
+}
+
 static inline void add_reader(GArray *readers, DayReader reader)
 {
     g_array_append_val(readers, reader);
 }
 
-/* Fails only where the store cannot be read: the caller checks each pricer. */
-bool books_each_day(Books *books, const DayReader *readers, size_t count, GError **error);
+/* Reads each day that any reader wants, once and in order, and then empties the array. Fails only
+ * where the store cannot be read: each `finish` checks its own pricer. */
+bool books_each_day(Books *books, GArray *readers, GError **error);

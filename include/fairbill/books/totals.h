@@ -31,7 +31,11 @@ typedef struct {
  * memory, and each lasts only until the next call. */
 const TotalsRow *totals_row(const Totals *totals, size_t row);
 
-/* They then last until one more totals_free. */
-Totals *totals_hold(Totals *totals);
+/* Of NamedUsage, under each row's first label. Where `second` is not NULL, only rows with that
+ * second label are listed. */
+GArray *totals_named(const Totals *totals, const char *second);
+
+/* Adds a reference, which totals_free drops. */
+Totals *totals_ref(Totals *totals);
 void totals_free(Totals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_free)

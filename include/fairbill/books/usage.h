@@ -16,6 +16,11 @@ static inline void usage_add(Usage *sum, const Usage *more)
     sum->billing += more->billing;
 }
 
+typedef struct {
+    const char *name;
+    Usage usage;
+} NamedUsage;
+
 /* Whether a job may have another run after one that ended so. */
 static inline bool run_may_go_on(RunState state)
 {

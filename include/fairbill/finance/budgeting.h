@@ -5,7 +5,11 @@
 #include "fairbill/finance/budget.h"
 #include "fairbill/finance/finance.h"
 
-/* For both, the months are made with no policy. */
+/* For all of these, the months are made with no policy. */
+
+/* As finance.h describes, for each of the two below. */
+void months_expect_budgets(Months *months, const Coverage *coverage, GArray *readers);
+void months_expect_year(Months *months, const Coverage *known, GArray *readers);
 
 /* Each lab's awards as they stood at the end of the coverage's period, under the policies that are
  * charged. With `by_day`, each balance has its series. */

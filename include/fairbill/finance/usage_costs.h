@@ -11,6 +11,7 @@ typedef struct {
 typedef struct UsageCosts UsageCosts;
 
 void usage_costs_free(UsageCosts *costs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UsageCosts, usage_costs_free)
 
 /* The key is KEY_USER, KEY_PARTITION or KEY_HARDWARE, and each adds up to the lab's usage lines.
  * All is 0 where `costs` is NULL. */

@@ -130,70 +130,96 @@ static Figures *figures_new(Books *books, const Coverage *coverage, Policy *poli
     return figures;
 }
 
-/* The parts that are shown the period's own days. */
-typedef struct {
+struct FiguresReading {
+    Books *books;
+    FiguresQuery query;
+    Figures *figures;
     Breakdown *breakdown;
     ChangeSplit *change;
-    GroupBy *fallbacks; /* NULL where the site has none */
-} PeriodParts;
+    TrendReading *trend;
+    GroupBy *fallbacks;
+    Scoring *scoring;
+};
+
+void figures_reading_free(FiguresReading *reading)
+{
+    g_clear_pointer(&reading->scoring, scoring_free);
+    group_by_free(reading->fallbacks);
+    trend_reading_free(reading->trend);
+    change_split_free(reading->change);
+    breakdown_free(reading->breakdown);
+    figures_free(reading->figures);
+    g_free(reading);
+}
 
 static void add_day(const DailyUse *use, const Charge *charge, void *context)
 {
-    const PeriodParts *parts = context;
+    const FiguresReading *reading = context;
     PricedUse priced = {.use = use, .charge = charge};
-    breakdown_add(parts->breakdown, &priced);
-    change_split_add(parts->change, &priced);
-    if (parts->fallbacks)
-        fallbacks_add(parts->fallbacks, &priced, NULL);
+    breakdown_add(reading->breakdown, &priced);
+    change_split_add(reading->change, &priced);
+    if (reading->books->site->pricing.fallback)
+        fallbacks_add(reading->fallbacks, &priced, NULL);
 }
 
-static bool read_figures(Figures *figures, Books *books, const FiguresQuery *query, GError **error)
-{
-    Policy *policy = query->policy;
-    g_autoptr(GArray) readers = g_array_new(false, false, sizeof(DayReader));
-    g_autoptr(Breakdown) breakdown = breakdown_new(books, query, figures);
-    g_autoptr(ChangeSplit) change = change_split_new(books, figures, policy, readers);
-    g_autoptr(TrendReading) trend = trend_reading_new(books, query, readers);
-    g_autoptr(WasteTally) waste = waste_tally_new(books, query);
-    g_autoptr(GroupBy) fallbacks = group_by_new(books, &BY_FALLBACK_CAUSE, 0);
-    PeriodParts parts = {breakdown, change, books->site->pricing.fallback ? fallbacks : NULL};
-    add_reader(readers, (DayReader){figures->pricer, figures->period, add_day, &parts});
-    g_autoptr(Scoring) scoring = scoring_new(books, figures->coverage, readers, error);
-    if (!scoring || !books_each_day(books, (const DayReader *)readers->data, readers->len, error) ||
-        !pricer_check(figures->pricer, error) ||
-        !figures_read_runs(figures, books, breakdown, waste, error))
-        return false;
-
-    figures->fallbacks = group_by_finish(fallbacks, NULL);
-    g_autoptr(Totals) by_lab = breakdown_finish(breakdown);
-    figures->standings = standings_new(books, by_lab, figures->coverage, policy, NULL, error);
-    if (!figures->standings)
-        return false;
-    figures->scores = scoring_finish(scoring, figures->standings, policy, error);
-    if (!figures->scores)
-        return false;
-    figures->trend = trend_reading_finish(trend, figures->standings, figures->coverage, error);
-    if (!figures->trend)
-        return false;
-    list_labs(figures);
-    return change_split_finish(change, error) && waste_tally_finish(waste, figures, error);
-}
-
-Figures *books_figures(Books *books, const FiguresQuery *query, GError **error)
+FiguresReading *figures_begin(Books *books, const FiguresQuery *query, GArray *readers,
+                              GError **error)
 {
     const Coverage *coverage = query->coverage;
-    Policy *policy = query->policy;
     if (period_days(coverage->period) > FIGURES_MOST_DAYS)
         return fail_null(error,
                          "cannot report on %s: a report covers at most five years; "
                          "give a shorter --period",
                          period_name(coverage->period).text);
-    g_autoptr(Figures) figures = figures_new(books, coverage, policy);
-    if (!read_figures(figures, books, query, error))
+    Scoring *scoring = scoring_begin(books, coverage, readers, error);
+    if (!scoring)
         return NULL;
-    average_days(figures, policy);
-    measure_capacity(figures, books->site, policy);
-    return g_steal_pointer(&figures);
+    Figures *figures = figures_new(books, coverage, query->policy);
+    FiguresReading *reading = g_new(FiguresReading, 1);
+    *reading = (FiguresReading){books, *query, figures, .scoring = scoring};
+    reading->breakdown = breakdown_new(books, &reading->query, figures);
+    reading->change = change_split_new(books, figures, query->policy, readers);
+    reading->trend = trend_reading_new(books, query, readers);
+    reading->fallbacks = group_by_new(books, &BY_FALLBACK_CAUSE, 0);
+    add_reader(readers, (DayReader){figures->pricer, figures->period, add_day, reading});
+    return reading;
+}
+
+static bool rank_labs(FiguresReading *reading, GError **error)
+{
+    Figures *figures = reading->figures;
+    Policy *policy = reading->query.policy;
+    g_autoptr(Totals) by_lab = breakdown_finish(reading->breakdown);
+    g_autoptr(GArray) usage = totals_named(by_lab, NULL);
+    figures->standings =
+        books_standings(reading->books, figures->coverage, policy, NULL, usage, error);
+    if (!figures->standings)
+        return false;
+    figures->scores = scoring_finish(reading->scoring, figures->standings, policy, error);
+    if (!figures->scores)
+        return false;
+    figures->trend =
+        trend_reading_finish(reading->trend, figures->standings, figures->coverage, error);
+    if (!figures->trend)
+        return false;
+    list_labs(figures);
+    return true;
+}
+
+Figures *figures_finish(FiguresReading *reading, HourPrices prices, GError **error)
+{
+    Books *books = reading->books;
+    Figures *figures = reading->figures;
+    g_autoptr(WasteTally) waste = waste_tally_new(books, &reading->query, prices);
+    if (!pricer_check(figures->pricer, error) ||
+        !figures_read_runs(figures, books, reading->breakdown, waste, error) ||
+        !rank_labs(reading, error) || !change_split_finish(reading->change, error) ||
+        !waste_tally_finish(waste, figures, error))
+        return NULL;
+    figures->fallbacks = group_by_finish(reading->fallbacks, NULL);
+    average_days(figures, reading->query.policy);
+    measure_capacity(figures, books->site, reading->query.policy);
+    return g_steal_pointer(&reading->figures);
 }
 
 void figures_free(Figures *figures)

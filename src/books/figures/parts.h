@@ -4,8 +4,8 @@
  * finished. */
 #pragma once
 
-#include "books/shares/standing.h"
 #include "books/waste/tally.h"
+#include "fairbill/books/group_by.h"
 
 /* Whether a lab is to have a statement. */
 static inline bool query_wants(const FiguresQuery *query, const Site *site, const char *account)

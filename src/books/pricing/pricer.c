@@ -212,16 +212,18 @@ const Tariff *pricing_ordinary_tariff(const Pricing *pricing)
     return entry->ordinary;
 }
 
-typedef struct {
-    const DayReader *first, *end;
-} DayWalk;
+static const DayReader *reader_at(const GArray *readers, unsigned index)
+{
+    return &g_array_index(readers, DayReader, index);
+}
 
 /* A batch is of one day. */
 static bool price_days(const DailyUse *uses, size_t count, void *context,
                        G_GNUC_UNUSED GError **error)
 {
-    const DayWalk *walk = context;
-    for (const DayReader *reader = walk->first; reader < walk->end && count > 0; reader++) {
+    const GArray *readers = context;
+    for (unsigned i = 0; i < readers->len && count > 0; i++) {
+        const DayReader *reader = reader_at(readers, i);
         if (!period_holds(reader->period, uses->day))
             continue;
         for (const DailyUse *use = uses; use < uses + count; use++) {
@@ -236,20 +238,35 @@ static bool price_days(const DailyUse *uses, size_t count, void *context,
     return true;
 }
 
-bool books_each_day(Books *books, const DayReader *readers, size_t count, GError **error)
+static int by_first_day(const void *one, const void *other)
 {
-    Period all = NO_DAYS;
-    for (size_t i = 0; i < count; i++)
-        all = period_union(all, readers[i].period);
-    return store_each_day(books->store, all, price_days, &(DayWalk){readers, readers + count},
-                          error);
+    return ((const Period *)one)->first - ((const Period *)other)->first;
+}
+
+bool books_each_day(Books *books, GArray *readers, GError **error)
+{
+    g_autoptr(GArray) periods = g_array_new(false, false, sizeof(Period));
+    for (unsigned i = 0; i < readers->len; i++)
+        g_array_append_vals(periods, &reader_at(readers, i)->period, 1);
+    g_array_sort(periods, by_first_day);
+    const Period *wanted = (const Period *)periods->data;
+    for (unsigned i = 0; i < periods->len;) {
+        Period span = wanted[i++];
+        for (; i < periods->len && wanted[i].first <= span.last + 1; i++)
+            span.last = MAX(span.last, wanted[i].last);
+        if (!store_each_day(books->store, span, price_days, readers, error))
+            return false;
+    }
+    g_array_set_size(readers, 0);
+    return true;
 }
 
 bool pricer_each_day(Pricer *pricer, Period period, PricedDayVisit visit, void *context,
                      GError **error)
 {
-    return books_each_day(pricer->books, &(DayReader){pricer, period, visit, context}, 1, error) &&
-           pricer_check(pricer, error);
+    g_autoptr(GArray) readers = readers_new();
+    add_reader(readers, (DayReader){pricer, period, visit, context});
+    return books_each_day(pricer->books, readers, error) && pricer_check(pricer, error);
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "books/shares/scoring.h"
 #include "books/shares/trees.h"
 #include "fairbill/base/dated.h"
+#include "fairbill/books/group_by.h"
 #include "fairbill/policy/deployment.h"
 #include "fairbill/shares/decay.h"
 #include "fairbill/shares/fairshare.h"
@@ -236,7 +237,7 @@ static Scores *scores_new(const SlurmConf *conf, const PrioritySettings *priorit
     return scores;
 }
 
-Scoring *scoring_new(Books *books, const Coverage *coverage, GArray *readers, GError **error)
+Scoring *scoring_begin(Books *books, const Coverage *coverage, GArray *readers, GError **error)
 {
     Period stored;
     if (!store_span(books->store, &stored, error))
@@ -342,14 +343,20 @@ Scores *scoring_finish(Scoring *scoring, const Standings *standings, Policy *pol
     return g_steal_pointer(&scoring->scores);
 }
 
-Scores *books_scores(Books *books, const Coverage *coverage, const Standings *standings,
-                     Policy *policy, GError **error)
+Scores *books_scores(Books *books, const Coverage *coverage, Policy *policy, Standings **standings,
+                     GError **error)
 {
-    g_autoptr(GArray) readers = g_array_new(false, false, sizeof(DayReader));
-    g_autoptr(Scoring) scoring = scoring_new(books, coverage, readers, error);
-    if (!scoring || !books_each_day(books, (const DayReader *)readers->data, readers->len, error))
+    g_autoptr(GArray) readers = readers_new();
+    TotalsQuery query = {.period = coverage->period, .policy = policy, .grouping = BY_LAB};
+    g_autoptr(TotalsReading) reading = totals_begin(books, &query, readers);
+    g_autoptr(Scoring) scoring = scoring_begin(books, coverage, readers, error);
+    g_autoptr(Totals) by_lab =
+        scoring && books_each_day(books, readers, error) ? totals_finish(reading, error) : NULL;
+    if (!by_lab)
         return NULL;
-    return scoring_finish(scoring, standings, policy, error);
+    g_autoptr(GArray) usage = totals_named(by_lab, NULL);
+    *standings = books_standings(books, coverage, policy, NULL, usage, error);
+    return *standings ? scoring_finish(scoring, *standings, policy, error) : NULL;
 }
 
 void scores_free(Scores *scores)

@@ -7,7 +7,7 @@ typedef struct Scoring Scoring;
 
 /* For the period of the coverage, which outlives it. Adds its DayReader, if there is anything to
  * score. */
-Scoring *scoring_new(Books *books, const Coverage *coverage, GArray *readers, GError **error);
+Scoring *scoring_begin(Books *books, const Coverage *coverage, GArray *readers, GError **error);
 void scoring_free(Scoring *scoring);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scoring, scoring_free)
 

@@ -1,6 +1,4 @@
 /* standing.c - each lab's usage against its share. */
-#include "books/shares/standing.h"
-
 #include "books/shares/accounts.h"
 #include "fairbill/slurm/assoc.h"
 
@@ -70,11 +68,18 @@ static void weigh(LabStanding *lab, const Standings *standings, const Coverage *
         lab->ratio = lab->usage_fraction / lab->share;
 }
 
-static Standings *standings_of(Accounts *accounts, const Coverage *coverage, Policy *policy,
-                               const ShareSettings *shares, GError **error)
+Standings *books_standings(Books *books, const Coverage *coverage, Policy *policy,
+                           const ShareSettings *shares, const GArray *usage, GError **error)
 {
+    g_autoptr(Accounts) accounts = accounts_new(books, coverage->period);
+    for (unsigned i = 0; i < usage->len; i++) {
+        const NamedUsage *lab = &g_array_index(usage, NamedUsage, i);
+        AccountShares *account = accounts_get(accounts, lab->name);
+        account->ran = true;
+        usage_add(&account->usage, &lab->usage);
+    }
     if (!shares)
-        shares = site_shares(accounts->books->site, policy_name(policy));
+        shares = site_shares(books->site, policy_name(policy));
     if (!accounts_add_shares(accounts, policy, shares, error))
         return NULL;
 
@@ -92,37 +97,6 @@ static Standings *standings_of(Accounts *accounts, const Coverage *coverage, Pol
         g_hash_table_insert(standings->by_account, (char *)lab->lab->account, lab);
     }
     return standings;
-}
-
-Standings *standings_new(Books *books, const Totals *by_lab, const Coverage *coverage,
-                         Policy *policy, const ShareSettings *shares, GError **error)
-{
-    g_autoptr(Accounts) accounts = accounts_new(books, coverage->period);
-    for (size_t i = 0; i < by_lab->count; i++) {
-        const TotalsRow *row = totals_row(by_lab, i);
-        AccountShares *account = accounts_get(accounts, row->labels[0]);
-        account->ran = true;
-        usage_add(&account->usage, &row->usage);
-    }
-    return standings_of(accounts, coverage, policy, shares, error);
-}
-
-Standings *books_standings(Books *books, const Coverage *coverage, Policy *policy,
-                           const ShareSettings *shares, GError **error)
-{
-    g_autoptr(Totals) by_lab = books_totals(
-        books, &(TotalsQuery){.period = coverage->period, .policy = policy, .grouping = BY_LAB},
-        error);
-    return by_lab ? standings_new(books, by_lab, coverage, policy, shares, error) : NULL;
-}
-
-Standings *books_shares(Books *books, const Coverage *coverage, Policy *policy,
-                        const ShareSettings *shares, const GPtrArray *ran, GError **error)
-{
-    g_autoptr(Accounts) accounts = accounts_new(books, coverage->period);
-    for (unsigned i = 0; i < ran->len; i++)
-        accounts_get(accounts, ran->pdata[i])->ran = true;
-    return standings_of(accounts, coverage, policy, shares, error);
 }
 
 void standings_free(Standings *standings)

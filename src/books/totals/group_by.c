@@ -205,13 +205,11 @@ static const char *label_of(GroupBy *groups, size_t at, const PricedUse *priced)
     return *label;
 }
 
-static TotalsRow *find_row(GroupBy *groups, const PricedUse *priced)
+/* `labels` has room for a NULL after them. */
+static TotalsRow *row_with(GroupBy *groups, const char **labels)
 {
     Totals *totals = groups->totals;
     size_t count = totals->grouping.count;
-    const char *labels[KEY_COUNT + 1];
-    for (size_t i = 0; i < count; i++)
-        labels[i] = label_of(groups, i, priced);
     labels[count] = NULL;
     if (groups->latest && labels_equal(labels, (char *)groups->latest + labels_offset(totals)))
         return groups->latest;
@@ -226,6 +224,26 @@ static TotalsRow *find_row(GroupBy *groups, const PricedUse *priced)
         g_array_append_val(groups->places, totals->count);
     totals->count++;
     return row;
+}
+
+static TotalsRow *find_row(GroupBy *groups, const PricedUse *priced)
+{
+    const char *labels[KEY_COUNT + 1];
+    for (size_t i = 0; i < groups->totals->grouping.count; i++)
+        labels[i] = label_of(groups, i, priced);
+    return row_with(groups, labels);
+}
+
+TotalsRow *group_by_labelled_row(GroupBy *groups, const char *const by_key[KEY_COUNT],
+                                 const StoredRun *run)
+{
+    const Grouping *grouping = &groups->totals->grouping;
+    if (groups->totals->jobs)
+        take_up_job(groups, run);
+    const char *labels[KEY_COUNT + 1];
+    for (size_t i = 0; i < grouping->count; i++)
+        labels[i] = grouping->keys[i] == KEY_JOB ? THIS_JOB : by_key[grouping->keys[i]];
+    return row_with(groups, labels);
 }
 
 TotalsRow *group_by_row(GroupBy *groups, const PricedUse *priced)
@@ -265,12 +283,12 @@ Totals *group_by_finish(GroupBy *groups, GError **error)
     Totals *totals = groups->totals;
     if (totals->jobs) {
         put_job_away(groups);
-        return row_file_check(totals->jobs, error) ? totals_hold(totals) : NULL;
+        return row_file_check(totals->jobs, error) ? totals_ref(totals) : NULL;
     }
     g_ptr_array_sort(totals->rows, by_labels);
     for (size_t i = 0; i < totals->count; i++)
         add_sums_to_total(totals, totals->rows->pdata[i], 1);
-    return totals_hold(totals);
+    return totals_ref(totals);
 }
 
 const TotalsRow *totals_row(const Totals *totals, size_t row)
@@ -288,7 +306,18 @@ const TotalsRow *totals_row(const Totals *totals, size_t row)
     return read;
 }
 
-Totals *totals_hold(Totals *totals)
+GArray *totals_named(const Totals *totals, const char *second)
+{
+    GArray *named = g_array_new(false, false, sizeof(NamedUsage));
+    for (size_t i = 0; i < totals->count; i++) {
+        const TotalsRow *row = totals_row(totals, i);
+        if (!second || g_str_equal(row->labels[1], second))
+            g_array_append_vals(named, &(NamedUsage){row->labels[0], row->usage}, 1);
+    }
+    return named;
+}
+
+Totals *totals_ref(Totals *totals)
 {
     return g_rc_box_acquire(totals);
 }

@@ -108,6 +108,12 @@ int grouping_find(const Grouping *grouping, GroupKey key)
     return -1;
 }
 
+void grouping_add(Grouping *grouping, GroupKey key)
+{
+    if (grouping_find(grouping, key) < 0)
+        grouping->keys[grouping->count++] = key;
+}
+
 static bool add_key(Grouping *grouping, const char *word, unsigned allowed, GError **error)
 {
     for (GroupKey key = 0; key < KEY_COUNT; key++) {

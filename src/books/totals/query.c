@@ -41,28 +41,28 @@ typedef struct {
     bool kept;
 } Met;
 
-typedef struct {
+struct TotalsReading {
     Books *books;
-    const TotalsQuery *query;
+    TotalsQuery query;
     Pricer *pricer;
     GroupBy *groups;
     Condition conditions[KEY_COUNT];
     size_t condition_count;
     GArray *midnights; /* slots of int64_t, by day; 0 until needed */
-} Reading;
+};
 
-static void reading_clear(Reading *reading)
+void totals_reading_free(TotalsReading *reading)
 {
     for (size_t i = 0; i < reading->condition_count; i++)
         g_array_unref(reading->conditions[i].met);
     g_clear_pointer(&reading->midnights, g_array_unref);
     group_by_free(reading->groups);
     pricer_free(reading->pricer);
+    g_free(reading);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
 /* Every condition sees everything, so that each can tell which of its values nothing had. */
-static bool passes_filter(Reading *reading, const PricedUse *priced)
+static bool passes_filter(TotalsReading *reading, const PricedUse *priced)
 {
     bool kept = true;
     for (size_t i = 0; i < reading->condition_count; i++) {
@@ -70,7 +70,7 @@ static bool passes_filter(Reading *reading, const PricedUse *priced)
         Met *met = slot_at(condition->met, Met, subject_id(condition->subject, priced));
         if (G_UNLIKELY(!met->label)) {
             met->label = key_label(condition->key, reading->books, priced);
-            met->kept = filter_keeps(&reading->query->filter, reading->books->site, condition->key,
+            met->kept = filter_keeps(&reading->query.filter, reading->books->site, condition->key,
                                      met->label);
         }
         kept &= met->kept;
@@ -78,8 +78,8 @@ static bool passes_filter(Reading *reading, const PricedUse *priced)
     return kept;
 }
 
-static void name_if_unmatched(const Reading *reading, const Condition *condition, const char *value,
-                              GString *text)
+static void name_if_unmatched(const TotalsReading *reading, const Condition *condition,
+                              const char *value, GString *text)
 {
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
     for (unsigned id = 0; id < condition->met->len; id++) {
@@ -92,26 +92,26 @@ static void name_if_unmatched(const Reading *reading, const Condition *condition
     g_ptr_array_add(labels, NULL);
     g_autofree char *hint = text_suggestion(value, (const char *const *)labels->pdata);
     g_string_append_printf(text, "%s%s '%s' has no usage in %s%s", text->len ? "\n" : "",
-                           key_name(condition->key), value,
-                           period_name(reading->query->period).text, hint);
+                           key_name(condition->key), value, period_name(reading->query.period).text,
+                           hint);
 }
 
-static char *unmatched_values(const Reading *reading)
+static char *unmatched_values(const TotalsReading *reading)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < reading->condition_count; i++) {
         const Condition *condition = &reading->conditions[i];
-        g_auto(GStrv) values = g_strsplit(reading->query->filter.only[condition->key], ",", -1);
+        g_auto(GStrv) values = g_strsplit(reading->query.filter.only[condition->key], ",", -1);
         for (char **value = values; *value; value++)
             name_if_unmatched(reading, condition, g_strstrip(*value), text);
     }
     return g_string_free(text, text->len == 0);
 }
 
-static void add(const Reading *reading, const PricedUse *priced)
+static void add(const TotalsReading *reading, const PricedUse *priced)
 {
-    if (reading->query->add)
-        reading->query->add(reading->groups, priced, reading->query->context);
+    if (reading->query.add)
+        reading->query.add(reading->groups, priced, reading->query.context);
     else
         group_by_add(reading->groups, priced);
 }
@@ -123,7 +123,7 @@ static void read_day(const DailyUse *use, const Charge *charge, void *reading)
         add(reading, &priced);
 }
 
-static int64_t midnight(Reading *reading, Day day)
+static int64_t midnight(TotalsReading *reading, Day day)
 {
     int64_t *time = slot_at(reading->midnights, int64_t, (unsigned)day);
     if (!*time)
@@ -131,10 +131,10 @@ static int64_t midnight(Reading *reading, Day day)
     return *time;
 }
 
-static void add_run_by_day(Reading *reading, const StoredRun *run, DailyUse use)
+static void add_run_by_day(TotalsReading *reading, const StoredRun *run, DailyUse use)
 {
     int64_t runs = 1;
-    for (; use.day <= reading->query->period.last && midnight(reading, use.day) < run->times.end;
+    for (; use.day <= reading->query.period.last && midnight(reading, use.day) < run->times.end;
          use.day++) {
         use.held = run_held_within(&run->times, midnight(reading, use.day),
                                    midnight(reading, use.day + 1));
@@ -158,8 +158,8 @@ static bool has_subject(const Grouping *grouping, Subject subject)
 
 static void read_run(const StoredRun *run, const Charge *charge, void *context)
 {
-    Reading *reading = context;
-    const TotalsQuery *query = reading->query;
+    TotalsReading *reading = context;
+    const TotalsQuery *query = &reading->query;
     DailyUse use = {.holding = run->holding,
                     .day = MAX(run->holding.start_day, query->period.first),
                     .runs = 1,
@@ -182,7 +182,7 @@ static void meet_day(const DailyUse *use, const Charge *charge, void *reading)
 /* Once the period's days have been met. */
 static bool wants_member(LabId lab, UserId user, void *context)
 {
-    const Reading *reading = context;
+    const TotalsReading *reading = context;
     for (size_t i = 0; i < reading->condition_count; i++) {
         const Condition *condition = &reading->conditions[i];
         if (condition->subject <= OF_USER &&
@@ -192,38 +192,54 @@ static bool wants_member(LabId lab, UserId user, void *context)
     return true;
 }
 
-/* Some faults, such as GPUs that Slurm did not yet track, show only in the order of days. */
-static bool read_runs(Reading *reading, GError **error)
+static bool needs_runs(const TotalsQuery *query)
 {
-    Period period = reading->query->period;
-    reading->midnights = slots_new(sizeof(int64_t));
-    const Filter *filter = &reading->query->filter;
-    bool of_members = filter->only[KEY_LAB] || filter->only[KEY_USER];
-    return pricer_each_day(reading->pricer, period, meet_day, reading, error) &&
-           pricer_each_run_of(reading->pricer, period, of_members ? wants_member : NULL, read_run,
-                              reading, error);
+    return query->by_run || has_subject(&query->grouping, OF_STATE) ||
+           has_subject(&query->grouping, OF_JOB);
 }
 
-Totals *books_totals(Books *books, const TotalsQuery *query, GError **error)
+static bool read_runs(TotalsReading *reading, GError **error)
 {
-    g_auto(Reading) reading = {.books = books,
-                               .query = query,
+    reading->midnights = slots_new(sizeof(int64_t));
+    const Filter *filter = &reading->query.filter;
+    bool of_members = filter->only[KEY_LAB] || filter->only[KEY_USER];
+    return pricer_each_run_of(reading->pricer, reading->query.period,
+                              of_members ? wants_member : NULL, read_run, reading, error);
+}
+
+TotalsReading *totals_begin(Books *books, const TotalsQuery *query, GArray *readers)
+{
+    TotalsReading *reading = g_new(TotalsReading, 1);
+    *reading = (TotalsReading){.books = books,
+                               .query = *query,
                                .pricer = pricer_new(books, query->policy),
                                .groups = group_by_new(books, &query->grouping, query->sums)};
     for (GroupKey key = 0; key < KEY_COUNT; key++)
         if (query->filter.only[key] && key_subject(key) < OF_STATE)
-            reading.conditions[reading.condition_count++] =
+            reading->conditions[reading->condition_count++] =
                 (Condition){key, key_subject(key), slots_new(sizeof(Met))};
+    /* The days are priced even where runs are summed, since some faults, such as GPUs that Slurm
+     * did not yet track, show only in the order of days. */
+    add_reader(readers, (DayReader){reading->pricer, query->period,
+                                    needs_runs(query) ? meet_day : read_day, reading});
+    return reading;
+}
 
-    bool by_run = query->by_run || has_subject(&query->grouping, OF_STATE) ||
-                  has_subject(&query->grouping, OF_JOB);
-    bool priced = by_run
-                      ? read_runs(&reading, error)
-                      : pricer_each_day(reading.pricer, query->period, read_day, &reading, error);
-    Totals *totals = priced ? group_by_finish(reading.groups, error) : NULL;
+Totals *totals_finish(TotalsReading *reading, GError **error)
+{
+    bool priced = pricer_check(reading->pricer, error) &&
+                  (!needs_runs(&reading->query) || read_runs(reading, error));
+    Totals *totals = priced ? group_by_finish(reading->groups, error) : NULL;
     if (totals) {
-        totals->filtered = reading.condition_count > 0;
-        totals->unmatched = unmatched_values(&reading);
+        totals->filtered = reading->condition_count > 0;
+        totals->unmatched = unmatched_values(reading);
     }
     return totals;
+}
+
+Totals *books_totals(Books *books, const TotalsQuery *query, GError **error)
+{
+    g_autoptr(GArray) readers = readers_new();
+    g_autoptr(TotalsReading) reading = totals_begin(books, query, readers);
+    return books_each_day(books, readers, error) ? totals_finish(reading, error) : NULL;
 }

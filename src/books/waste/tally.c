@@ -22,6 +22,7 @@ typedef struct Member {
 struct WasteTally {
     Books *books;
     const FiguresQuery *query;
+    HourPrices prices;
     IdleMeter *meter;
     RunGroups *groups;
     GArray *by_user;      /* slots of Member */
@@ -40,12 +41,13 @@ static void member_free(void *data)
     g_free(member);
 }
 
-WasteTally *waste_tally_new(Books *books, const FiguresQuery *query)
+WasteTally *waste_tally_new(Books *books, const FiguresQuery *query, HourPrices prices)
 {
     Period period = query->coverage->period;
     WasteTally *tally = g_new(WasteTally, 1);
     *tally = (WasteTally){.books = books,
                           .query = query,
+                          .prices = prices,
                           .meter = idle_meter_new(books, query->policy),
                           .groups = run_groups_new(),
                           .by_user = slots_new(sizeof(Member *)),
@@ -122,7 +124,7 @@ static void spread_over_days(WasteTally *tally, const StoredRun *run, IdleHours 
 void waste_tally_add(WasteTally *tally, const LabFigures *lab, const StoredRun *run,
                      const Charge *charge)
 {
-    const HourPrices *prices = &tally->query->prices;
+    const HourPrices *prices = &tally->prices;
     MemberRuns *member = member_of(tally, lab, run->holding.user);
     MeteredRun metered;
     double price = 0;
@@ -242,7 +244,7 @@ static void sum_members(const WasteTally *tally, Waste *waste)
             continue;
         g_ptr_array_add(lab->members, g_memdup2(sum, sizeof *sum));
         find_habits(
-            &(SuggestContext){tally->books, period, read_on, offers, query->prices, member->lab},
+            &(SuggestContext){tally->books, period, read_on, offers, tally->prices, member->lab},
             member->runs.groups, lab);
     }
     g_ptr_array_sort(waste->labs, by_idle);

@@ -4,7 +4,7 @@
 #include "fairbill/books/books.h"
 
 typedef struct WasteTally WasteTally;
-WasteTally *waste_tally_new(Books *books, const FiguresQuery *query);
+WasteTally *waste_tally_new(Books *books, const FiguresQuery *query, HourPrices prices);
 void waste_tally_free(WasteTally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WasteTally, waste_tally_free)
 

@@ -70,7 +70,7 @@ static bool run_compare(Invocation *call, GError **error)
     g_auto(Request) request = {.query.for_report = pdf != NULL};
     if (!read_request(call, &request, error))
         return false;
-    g_autoptr(Comparison) comparison = books_compare_charges(request.books, &request.query, error);
+    g_autoptr(Comparison) comparison = books_compare(request.books, &request.query, error);
     if (!comparison || (pdf && !write_pdf(&request, comparison, pdf, error)))
         return false;
 

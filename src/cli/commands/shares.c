@@ -9,11 +9,10 @@ static bool run_shares(Invocation *call, GError **error)
     if (!cli_question(call, &question, error))
         return false;
     g_autoptr(Coverage) coverage = books_coverage(question.books, question.period, error);
-    g_autoptr(Standings) standings =
-        coverage ? books_standings(question.books, coverage, question.policy, NULL, error) : NULL;
+    g_autoptr(Standings) standings = NULL;
     g_autoptr(Scores) scores =
-        standings ? books_scores(question.books, coverage, standings, question.policy, error)
-                  : NULL;
+        coverage ? books_scores(question.books, coverage, question.policy, &standings, error)
+                 : NULL;
     if (!scores)
         return false;
 

@@ -87,7 +87,8 @@ static bool add_repriced(Balance *balance, Months *months, const Closing *closin
     const MonthUse *prepaid;
     Charger *charger = months_charger(months, closing->month, error);
     if (!charger || !months_prepaid(months, closing->month, &prepaid, error) ||
-        !bill_add_usage(usage, charger, (ChargedWalk){.days = closing->month}, prepaid, error)) {
+        !bill_add_usage(usage, months_sums(months, charger, false, NULL), closing->month, prepaid,
+                        error)) {
         DateText month = period_name(closing->month);
         g_prefix_error(error,
                        "cannot price the jobs that reached %s after it was closed. Its settings "
@@ -157,6 +158,18 @@ bool bill_add_adjustments(Bill *bill, Months *months, Period month, GError **err
         if (!add_outstanding(bill, months, earlier, month, error))
             return false;
     return true;
+}
+
+void months_expect_adjustments(Months *months, Period month, GArray *readers)
+{
+    for (Period earlier = period_month(months_closed_since(months, month), 0);
+         earlier.first < month.first; earlier = period_month(earlier.first, 1)) {
+        Charger *charger = months_settled(months, months_closing(months, earlier))
+                               ? NULL
+                               : months_charger(months, earlier, NULL);
+        if (charger)
+            months_sums(months, charger, false, readers);
+    }
 }
 
 static void subtract_usage(const BillLine *line, void *balance)

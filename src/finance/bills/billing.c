@@ -53,7 +53,8 @@ static bool add_usage(Billing *billing, Period month, GError **error)
     Charger *charger = months_charger_as_asked(billing->months, month, error);
     const MonthUse *prepaid;
     return charger && months_prepaid(billing->months, month, &prepaid, error) &&
-           bill_add_usage(usage, charger, (ChargedWalk){.days = billing->days}, prepaid, error) &&
+           bill_add_usage(usage, months_sums(billing->months, charger, false, NULL), billing->days,
+                          prepaid, error) &&
            add_lines(billing, usage, add_line, error);
 }
 
@@ -112,7 +113,7 @@ static void keep_only_adjustments(Bill *bill)
     g_array_set_size(bill->lines, kept);
 }
 
-Bill *months_bill(Months *months, Period period, bool all_usage, GError **error)
+static Bill *bill_of_period(Months *months, Period period, bool all_usage, GError **error)
 {
     g_autoptr(Bill) bill = bill_new(period);
     Billing billing = {months, bill, all_usage, NULL, first_month_of(period)};
@@ -128,10 +129,40 @@ Bill *months_bill(Months *months, Period period, bool all_usage, GError **error)
     return g_steal_pointer(&bill);
 }
 
+Bill *months_bill(Months *months, Period period, GError **error)
+{
+    return bill_of_period(months, period, false, error);
+}
+
+Bill *months_bill_with_hours(Months *months, Period period, GError **error)
+{
+    return bill_of_period(months, period, true, error);
+}
+
+void months_expect_bill(Months *months, Period period, GArray *readers)
+{
+    const Site *site = months->books->site;
+    for (Period days = first_month_of(period); !period_is_empty(days);
+         days = next_month_of(period, days)) {
+        Period month = period_month(days.first, 0);
+        const Closing *closing = months_closing(months, month);
+        bool prices_usage = closing && !is_what_if(site, closing, months->asked)
+                                ? closing->currency && !period_is_month(days)
+                                : site->finance.currency != NULL;
+        Charger *charger = prices_usage ? months_charger_as_asked(months, month, NULL) : NULL;
+        if (charger) {
+            months_sums(months, charger, false, readers);
+            months_expect_prepaid(months, month, readers);
+        }
+        if (!closing && days.last == month.last)
+            months_expect_adjustments(months, month, readers);
+    }
+}
+
 Bill *books_bill(Books *books, Period period, const char *policy, GError **error)
 {
     g_autoptr(Months) months = months_new(books, policy, error);
-    return months ? months_bill(months, period, false, error) : NULL;
+    return months ? months_bill(months, period, error) : NULL;
 }
 
 static bool changed_days(const Source *source, const Zone *zone, Period days)

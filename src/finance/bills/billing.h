@@ -4,5 +4,5 @@
 #include "finance/bills/lines.h"
 #include "finance/closing/months.h"
 
-/* As books_bill. With `all_usage`, it has its usage even where there is no currency. */
-Bill *months_bill(Months *months, Period period, bool all_usage, GError **error);
+/* As months_bill, but with its lines of usage even where there is no currency. */
+Bill *months_bill_with_hours(Months *months, Period period, GError **error);

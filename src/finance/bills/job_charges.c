@@ -1,12 +1,12 @@
 /* job_charges.c - the charges of one job, run by run, as its months bill them. */
 #include "fairbill/finance/finance.h"
 #include "finance/bills/jobs.h"
-#include "finance/budgets/spending.h"
-#include "finance/charging/usage_lines.h"
+#include "finance/bills/month_split.h"
 
-static void add_to_run(const PricedUse *priced, G_GNUC_UNUSED const char *fund, const Due *due,
-                       void *context)
+static void add_to_run(const UsagePart *part, void *context)
 {
+    const PricedUse *priced = part->priced;
+    const Due *due = part->due;
     GArray *runs = context;
     RunCharge charge = {priced->run->job, priced->run->times.submit,
                         period_month(priced->use->day, 0).first, *due};
@@ -21,21 +21,21 @@ static void add_to_run(const PricedUse *priced, G_GNUC_UNUSED const char *fund, 
 static bool add_month(JobCharges *charges, Months *months, Period month, const GArray *runs,
                       GError **error)
 {
-    ChargedWalk walk = {.days = month, .runs = runs};
     Charger *charger = months_charger_as_asked(months, month, error);
-    const MonthUse *prepaid;
-    g_autoptr(UsageLines) lines = charger && months_prepaid(months, month, &prepaid, error)
-                                      ? usage_lines_new(charger, walk, NULL, prepaid, error)
-                                      : NULL;
-    if (!lines)
+    if (!charger)
         return false;
-    const Bill *usage = usage_lines_bill(lines);
+    g_autoptr(UsageSums) sums = usage_sums_of_runs(charger, runs);
+    g_autoptr(MonthSplit) split =
+        month_split_begin(months, sums, &(SplitQuery){month, .by_day = true}, error);
+    const Bill *usage = split ? month_split_finish(split, error) : NULL;
+    if (!usage)
+        return false;
     if (usage->lines->len == 0 || !usage->currency)
         return true;
     charges->bill->what_if |=
         is_what_if(months->books->site, months_closing(months, month), months->asked);
-    walk = usage_lines_sharing(lines, add_to_run, charges->runs);
-    return bill_add_all(charges->bill, usage, error) && charger_walk(charger, &walk, error);
+    ChargedWalk walk = month_split_walk(split, add_to_run, charges->runs);
+    return bill_add_all(charges->bill, usage, error) && charger_walk_runs(&walk, runs, error);
 }
 
 JobCharges *books_job_charges(Books *books, JobId job, const char *policy, GError **error)

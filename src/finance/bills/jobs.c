@@ -62,9 +62,8 @@ bool bill_add_runs(Bill *bill, Months *months, const GArray *runs, GError **erro
          month = next_month_of(span, month)) {
         g_autoptr(Bill) usage = bill_new(month);
         Charger *charger = months_charger(months, month, error);
-        if (!charger ||
-            !bill_add_usage(usage, charger, (ChargedWalk){.days = month, .runs = runs}, NULL,
-                            error) ||
+        g_autoptr(UsageSums) sums = charger ? usage_sums_of_runs(charger, runs) : NULL;
+        if (!sums || !bill_add_usage(usage, sums, month, NULL, error) ||
             (usage->lines->len > 0 && !bill_add_all(bill, usage, error)))
             return false;
     }

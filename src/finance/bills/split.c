@@ -1,93 +1,7 @@
-/* split.c - a bill shared out among users, jobs, days or any other key of usage.
- *
- * Each month is read twice: once for its lines, and again to give each piece of usage its cents. */
-#include "fairbill/base/slots.h"
+/* split.c - a bill shared out among users, jobs, days or any other key of usage. */
 #include "fairbill/finance/finance.h"
-#include "finance/bills/billing.h"
 #include "finance/bills/charge_rows.h"
-#include "finance/budgets/spending.h"
-#include "finance/charging/usage_lines.h"
-
-typedef struct BillSplit BillSplit;
-
-typedef struct {
-    BillSplit *split;
-    Charger *charger;
-    UsageLines *lines;
-    ChargedWalk walk;
-    GArray
-        *pricings; /* slots by the month's own index: each with one that is unique among months */
-} SharedMonth;
-
-typedef struct {
-    Pricing pricing;
-    bool kept;
-} MonthPricing;
-
-typedef enum { UNSEEN, KEPT, DROPPED } Verdict;
-
-struct BillSplit {
-    Books *books;
-    const Filter *filter;
-    GroupBy *groups;
-    GPtrArray *months;    /* of SharedMonth */
-    GArray *labs, *users; /* slots of Verdict, by id */
-    uint32_t pricing_count;
-};
-
-static void shared_month_free(void *data)
-{
-    SharedMonth *month = data;
-    usage_lines_free(month->lines);
-    g_array_unref(month->pricings);
-    g_free(month);
-}
-
-static void split_clear(BillSplit *split)
-{
-    group_by_free(split->groups);
-    g_ptr_array_unref(split->months);
-    g_array_unref(split->labs);
-    g_array_unref(split->users);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BillSplit, split_clear)
-
-static bool keeps_holder(BillSplit *split, const Holding *holding)
-{
-    const Books *books = split->books;
-    Verdict *lab = slot_at(split->labs, Verdict, holding->lab);
-    if (*lab == UNSEEN)
-        *lab = filter_keeps(split->filter, books->site, KEY_LAB,
-                            books_lab(books, holding->lab)->account)
-                   ? KEPT
-                   : DROPPED;
-    Verdict *user = slot_at(split->users, Verdict, holding->user);
-    if (*user == UNSEEN)
-        *user = filter_keeps(split->filter, books->site, KEY_USER,
-                             store_user(books->store, holding->user))
-                    ? KEPT
-                    : DROPPED;
-    return *lab == KEPT && *user == KEPT;
-}
-
-static void add_part(const PricedUse *priced, const char *fund, const Due *due, void *context)
-{
-    SharedMonth *month = context;
-    BillSplit *split = month->split;
-    Charge charge = *priced->charge;
-    MonthPricing *own = slot_at(month->pricings, MonthPricing, charge.pricing->index);
-    if (G_UNLIKELY(!own->pricing.venue)) {
-        *own = (MonthPricing){*charge.pricing,
-                              filter_keeps(split->filter, split->books->site, KEY_PARTITION,
-                                           charge.pricing->venue->partition)};
-        own->pricing.index = split->pricing_count++;
-    }
-    if (!own->kept || !keeps_holder(split, &priced->use->holding))
-        return;
-    charge.pricing = &own->pricing;
-    PricedUse part = {.use = priced->use, .charge = &charge, .run = priced->run, .label = fund};
-    charge_sums_add(group_by_row(split->groups, &part), due);
-}
+#include "finance/bills/month_split.h"
 
 /* A user's cents are settled first, so that a member's jobs add up to that member. */
 static Grouping keys_for_cents(const ChargesQuery *query)
@@ -108,76 +22,54 @@ static Grouping keys_for_cents(const ChargesQuery *query)
     return keys;
 }
 
-/* Leaves in `rest` the month's usage, negated. */
-static bool add_month(BillSplit *split, Months *months, const ChargesQuery *query, Period days,
-                      Bill *rest, GError **error)
+static void add_part(const UsagePart *part, void *groups)
 {
-    Grouping keys = keys_for_cents(query);
-    ChargedWalk walk = {.days = days, .by_run = grouping_find(&query->grouping, KEY_STATE) >= 0};
-    Charger *charger = months_charger_as_asked(months, period_month(days.first, 0), error);
-    const MonthUse *prepaid;
-    UsageLines *lines =
-        charger && months_prepaid(months, period_month(days.first, 0), &prepaid, error)
-            ? usage_lines_new(charger, walk, &keys, prepaid, error)
-            : NULL;
-    if (!lines)
-        return false;
-    SharedMonth *month = g_new(SharedMonth, 1);
-    *month = (SharedMonth){split, charger, lines, usage_lines_sharing(lines, add_part, month),
-                           slots_new(sizeof(MonthPricing))};
-    g_ptr_array_add(split->months, month);
-    const Bill *usage = usage_lines_bill(lines);
-    for (size_t i = 0; i < usage->lines->len; i++) {
-        BillLine line = *bill_line(usage, i);
-        line.due = due_negated(&line.due);
-        bill_add_for_lab(rest, split->books->site, line);
-    }
-    return true;
+    const StoredRun *run = part->priced ? part->priced->run : NULL;
+    charge_sums_add(group_by_labelled_row(groups, part->labels, run), part->due);
 }
 
 static bool share_out_run(const StoredRun *run, void *context, G_GNUC_UNUSED GError **error)
 {
-    const GPtrArray *months = context;
-    for (unsigned i = 0; i < months->len; i++) {
-        const SharedMonth *month = months->pdata[i];
-        charger_visit_run(month->charger, &month->walk, run);
-    }
+    const GArray *walks = context;
+    for (unsigned i = 0; i < walks->len; i++)
+        charger_visit_run(&g_array_index(walks, ChargedWalk, i), run);
     return true;
 }
 
 /* A job's row is written once its runs have passed, so jobs are read across all months at once. */
-static bool share_out(const BillSplit *split, bool by_job, GError **error)
+static bool share_out_jobs(Books *books, const GPtrArray *splits, GroupBy *groups, GError **error)
 {
-    GPtrArray *months = split->months;
-    if (by_job) {
-        const SharedMonth *first = months->pdata[0], *last = months->pdata[months->len - 1];
-        return store_each_run(split->books->store, charger_bounds(first->charger).from,
-                              charger_bounds(last->charger).to, share_out_run, months, error);
+    g_autoptr(GArray) walks = g_array_new(false, false, sizeof(ChargedWalk));
+    MonthBounds all = {INT64_MAX, 0};
+    for (unsigned i = 0; i < splits->len; i++) {
+        ChargedWalk walk = month_split_walk(splits->pdata[i], add_part, groups);
+        g_array_append_val(walks, walk);
+        all = (MonthBounds){MIN(all.from, charger_bounds(walk.charger).from),
+                            charger_bounds(walk.charger).to};
     }
-    for (unsigned i = 0; i < months->len; i++) {
-        const SharedMonth *month = months->pdata[i];
-        if (!charger_walk(month->charger, &month->walk, error))
-            return false;
-    }
-    return true;
+    return store_each_run(books->store, all.from, all.to, share_out_run, walks, error);
 }
 
-static Totals *share_out_usage(Months *months, const ChargesQuery *query, Bill *rest,
-                               GError **error)
+/* Takes the lines that it shares out off `rest`. */
+static Totals *share_out_usage(Books *books, const GPtrArray *splits, const Grouping *grouping,
+                               Bill *rest, GError **error)
 {
-    g_auto(BillSplit) split = {.books = months->books,
-                               .filter = &query->filter,
-                               .groups = group_by_new(months->books, &query->grouping, CHARGE_SUMS),
-                               .months = g_ptr_array_new_with_free_func(shared_month_free),
-                               .labs = slots_new(sizeof(Verdict)),
-                               .users = slots_new(sizeof(Verdict))};
-    for (Period days = first_month_of(query->period); !period_is_empty(days);
-         days = next_month_of(query->period, days))
-        if (!add_month(&split, months, query, days, rest, error))
+    g_autoptr(GroupBy) groups = group_by_new(books, grouping, CHARGE_SUMS);
+    bool by_job = grouping_find(grouping, KEY_JOB) >= 0;
+    for (unsigned i = 0; i < splits->len; i++) {
+        const Bill *usage = month_split_finish(splits->pdata[i], error);
+        if (!usage)
             return NULL;
-    return share_out(&split, grouping_find(&query->grouping, KEY_JOB) >= 0, error)
-               ? group_by_finish(split.groups, error)
-               : NULL;
+        for (size_t at = 0; at < usage->lines->len; at++) {
+            BillLine line = *bill_line(usage, at);
+            line.due = due_negated(&line.due);
+            bill_add_for_lab(rest, books->site, line);
+        }
+        if (!by_job)
+            month_split_each_part(splits->pdata[i], add_part, groups);
+    }
+    return !by_job || share_out_jobs(books, splits, groups, error) ? group_by_finish(groups, error)
+                                                                   : NULL;
 }
 
 static void keep_lines(Bill *bill, const Site *site, const Filter *filter, bool any)
@@ -201,16 +93,23 @@ static bool needs_usage(const ChargesQuery *query)
 Charges *months_charges(Months *months, const ChargesQuery *query, GError **error)
 {
     const Filter *filter = &query->filter;
-    const Books *books = months->books;
-    g_autoptr(Bill) bill = months_bill(months, query->period, false, error);
+    Books *books = months->books;
+    g_autoptr(GArray) readers = readers_new();
+    g_autoptr(GPtrArray) splits = month_splits_new();
+    SplitQuery split = {query->period, keys_for_cents(query), *filter,
+                        grouping_find(&query->grouping, KEY_JOB) >= 0};
+    if (needs_usage(query) && !month_splits_begin(splits, months, split, readers, error))
+        return NULL;
+    g_autoptr(Bill) bill =
+        books_each_day(books, readers, error) ? months_bill(months, query->period, error) : NULL;
     if (!bill)
         return NULL;
     /* What the rows of usage leave over: entries, adjustments, and late jobs of closed months. */
     g_autoptr(Bill) rest = NULL;
     Totals *usage = NULL;
-    if (bill->currency && needs_usage(query)) {
+    if (splits->len > 0) {
         rest = bill_new(query->period);
-        usage = share_out_usage(months, query, rest, error);
+        usage = share_out_usage(books, splits, &query->grouping, rest, error);
         if (!usage)
             return NULL;
         for (size_t i = 0; i < bill->lines->len; i++)

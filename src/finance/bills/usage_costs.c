@@ -1,7 +1,8 @@
 /* usage_costs.c - a bill's usage summed by member, partition and hardware, for statements. */
 #include "fairbill/finance/finance.h"
+#include "finance/bills/month_split.h"
 
-static const Grouping FINEST = {{KEY_LAB, KEY_USER, KEY_PARTITION, KEY_HARDWARE}, 4};
+static const Grouping FINEST = {{KEY_USER, KEY_PARTITION, KEY_HARDWARE}, 3};
 
 /* Both texts are interned. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
 } CostRow;
 
 struct UsageCosts {
+    GPtrArray *splits; /* of MonthSplit, until they are finished */
     GHashTable *rows;
 };
 
@@ -26,36 +28,44 @@ static gboolean row_equal(const void *left, const void *right)
     return a->account == b->account && a->label == b->label && a->key == b->key;
 }
 
-static void add_charge(UsageCosts *costs, const ChargeRow *charge)
+static void add_part(const UsagePart *part, void *rows)
 {
-    for (size_t i = 1; i < FINEST.count; i++) {
-        CostRow key = {charge->labels[0], charge->labels[i], FINEST.keys[i], {0, 0}};
-        CostRow *row = g_hash_table_lookup(costs->rows, &key);
+    for (size_t i = 0; i < FINEST.count; i++) {
+        CostRow key = {part->labels[KEY_LAB], part->labels[FINEST.keys[i]], FINEST.keys[i], {0, 0}};
+        CostRow *row = g_hash_table_lookup(rows, &key);
         if (!row)
-            g_hash_table_add(costs->rows, row = g_memdup2(&key, sizeof key));
-        row->cost.list += charge->due.list;
-        row->cost.net += charge->due.net;
+            g_hash_table_add(rows, row = g_memdup2(&key, sizeof key));
+        row->cost.list += part->due->list;
+        row->cost.net += part->due->net;
     }
 }
 
-Bill *months_bill_with_costs(Months *months, Period period, UsageCosts **costs, GError **error)
+UsageCosts *usage_costs_begin(Months *months, Period period, const char *lab, GArray *readers,
+                              GError **error)
 {
-    ChargesQuery query = {period, .grouping = FINEST, .in_hours = true};
-    g_autoptr(Charges) charges = months_charges(months, &query, error);
-    if (!charges)
-        return NULL;
-    *costs = g_new(UsageCosts, 1);
-    (*costs)->rows = g_hash_table_new_full(row_hash, row_equal, g_free, NULL);
-    for (size_t i = 0; i < charges->count; i++) {
-        ChargeRow row = charges_row(charges, i);
-        if (row.line_count == 0)
-            add_charge(*costs, &row);
+    g_autoptr(UsageCosts) costs = g_new(UsageCosts, 1);
+    *costs =
+        (UsageCosts){month_splits_new(), g_hash_table_new_full(row_hash, row_equal, g_free, NULL)};
+    SplitQuery query = {period, FINEST, .filter.only[KEY_LAB] = lab};
+    return month_splits_begin(costs->splits, months, query, readers, error)
+               ? g_steal_pointer(&costs)
+               : NULL;
+}
+
+bool usage_costs_finish(UsageCosts *costs, GError **error)
+{
+    while (costs->splits->len > 0) {
+        g_autoptr(MonthSplit) split = g_ptr_array_steal_index(costs->splits, 0);
+        if (!month_split_finish(split, error))
+            return false;
+        month_split_each_part(split, add_part, costs->rows);
     }
-    return g_steal_pointer(&charges->own_bill);
+    return true;
 }
 
 void usage_costs_free(UsageCosts *costs)
 {
+    g_ptr_array_unref(costs->splits);
     g_hash_table_unref(costs->rows);
     g_free(costs);
 }

@@ -129,12 +129,16 @@ static GPtrArray *read_months(Months *months, Period span, GError **error)
     return g_steal_pointer(&uses);
 }
 
-static bool spend_balances(Budgets *budgets, Months *months, const Coverage *known, Day reach,
+/* The days whose use bears on the balances, or on their pace. */
+static Period days_to_read(const Coverage *coverage, Day reach)
+{
+    return (Period){MIN(reach, paced_days(coverage).first), coverage->period.last};
+}
+
+static bool spend_balances(Budgets *budgets, Months *months, const Coverage *coverage, Day reach,
                            bool by_day, GError **error)
 {
-    Day last = budgets->period.last;
-    g_autoptr(Coverage) coverage = coverage_of_days(known, (Period){DAY_EARLIEST, last});
-    Period paced = paced_days(coverage), days = {MIN(reach, paced.first), last};
+    Period paced = paced_days(coverage), days = days_to_read(coverage, reach);
     g_autoptr(Bill) entries = bill_new(days);
     bill_use_currency(entries, budgets->currency, budgets->decimals, NULL);
     g_autoptr(GPtrArray) uses = read_months(months, days, error);
@@ -152,22 +156,45 @@ static bool spend_balances(Budgets *budgets, Months *months, const Coverage *kno
     return true;
 }
 
-Budgets *months_budgets(Months *months, const Coverage *coverage, bool by_day, GError **error)
+/* With nothing spent yet. `reach` becomes the first day whose use bears on any balance. */
+static Budgets *budgets_new(Months *months, Period period, Day *reach, GError **error)
 {
     const FinanceSettings *finance = &months->books->site->finance;
     GHashTable *awards = months_awards(months, error);
     if (!awards)
         return NULL;
-    g_autoptr(Budgets) budgets = g_new(Budgets, 1);
-    *budgets = (Budgets){.period = coverage->period,
+    Budgets *budgets = g_new(Budgets, 1);
+    *budgets = (Budgets){.period = period,
                          .currency = finance->currency,
                          .decimals = finance->currency_decimals,
                          .year = NO_DAYS,
                          .labs = g_ptr_array_new_with_free_func(lab_budget_free),
                          .by_account = g_hash_table_new(g_str_hash, g_str_equal)};
-    Day reach = add_balances(budgets, awards);
-    return budgets->labs->len == 0 ||
-                   spend_balances(budgets, months, coverage, reach, by_day, error)
-               ? g_steal_pointer(&budgets)
-               : NULL;
+    *reach = add_balances(budgets, awards);
+    return budgets;
+}
+
+static Coverage *all_days_so_far(const Coverage *coverage)
+{
+    return coverage_of_days(coverage, (Period){DAY_EARLIEST, coverage->period.last});
+}
+
+void months_expect_budgets(Months *months, const Coverage *coverage, GArray *readers)
+{
+    Day reach;
+    g_autoptr(Budgets) budgets = budgets_new(months, coverage->period, &reach, NULL);
+    g_autoptr(Coverage) past = all_days_so_far(coverage);
+    if (budgets && budgets->labs->len > 0)
+        months_expect_use(months, days_to_read(past, reach), readers);
+}
+
+Budgets *months_budgets(Months *months, const Coverage *coverage, bool by_day, GError **error)
+{
+    Day reach;
+    g_autoptr(Budgets) budgets = budgets_new(months, coverage->period, &reach, error);
+    g_autoptr(Coverage) past = all_days_so_far(coverage);
+    if (!budgets ||
+        (budgets->labs->len > 0 && !spend_balances(budgets, months, past, reach, by_day, error)))
+        return NULL;
+    return g_steal_pointer(&budgets);
 }

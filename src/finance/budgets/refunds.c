@@ -114,7 +114,8 @@ static bool draw_refund(Months *months, const Refund *refund, MonthUse *use, GEr
     g_autoptr(Bill) job = bill_new(ALL_DAYS);
     g_autoptr(MonthUse) own = month_use_new(use->site, use->month);
     Charger *charger = months_charger(months, use->month, error);
-    if (!charger || !month_use_add_usage(own, charger, refund->runs, error) ||
+    g_autoptr(UsageSums) sums = charger ? usage_sums_of_runs(charger, refund->runs) : NULL;
+    if (!sums || !month_use_add_usage(own, sums, error) ||
         (refund->amount && !bill_add_runs(job, months, refund->runs, error)))
         return false;
     Money charged = bill_of_all(job).sum.net;

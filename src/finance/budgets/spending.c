@@ -54,14 +54,21 @@ static int64_t last_source(const Months *months, Period month)
     return last_source_of_month(months->sources, months->books->site->zone, month);
 }
 
+static bool has_prepaid_in(const GArray *awards, Period month)
+{
+    for (unsigned i = 0; i < awards->len && award_at(awards, i)->prepaid; i++)
+        if (periods_meet(award_at(awards, i)->days, month))
+            return true;
+    return false;
+}
+
 static bool any_prepaid_in(GHashTable *awards, Period month)
 {
     GHashTableIter labs;
     void *own;
     for (g_hash_table_iter_init(&labs, awards); g_hash_table_iter_next(&labs, NULL, &own);)
-        for (unsigned i = 0; i < ((const GArray *)own)->len && award_at(own, i)->prepaid; i++)
-            if (periods_meet(award_at(own, i)->days, month))
-                return true;
+        if (has_prepaid_in(own, month))
+            return true;
     return false;
 }
 
@@ -129,34 +136,69 @@ static bool has_later_records(const Months *months, Period month)
     return last_source(months, period_month(month.first, 1)) > 0;
 }
 
-/* Before any draw. The latest month changes every day, so it is not worth keeping. */
-static MonthUse *price_month(Spending *spending, Period month, GError **error)
+/* The name that a month's use is cached under. */
+static char *cache_name(Spending *spending, Period month, GError **error)
 {
     Months *months = spending->months;
     const Closing *closing = months_closing(months, month);
-    g_autoptr(MonthUse) use = month_use_new(months->books->site, month);
-    if (last_source(months, month) == 0)
-        return g_steal_pointer(&use);
     MonthBounds bounds;
     if (!months_bounds(months, month, &bounds, error) ||
         (!spending->cache &&
          !(spending->cache = month_cache_new(months->books, months->asked, error))))
         return NULL;
-    g_autofree char *name =
-        g_strdup_printf("use %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
-                        closing ? closing->id : 0, bounds.from, bounds.to);
+    return g_strdup_printf("use %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+                           closing ? closing->id : 0, bounds.from, bounds.to);
+}
+
+/* Before any draw. The latest month changes every day, so it is not worth keeping. */
+static MonthUse *price_month(Spending *spending, Period month, GError **error)
+{
+    Months *months = spending->months;
+    g_autoptr(MonthUse) use = month_use_new(months->books->site, month);
+    if (last_source(months, month) == 0)
+        return g_steal_pointer(&use);
+    g_autofree char *name = cache_name(spending, month, error);
+    if (!name)
+        return NULL;
     g_autoptr(GBytes) packed = month_cache_get(spending->cache, name, month);
     if (packed)
         return month_use_add_packed(use, text_of_bytes(packed), error) ? g_steal_pointer(&use)
                                                                        : NULL;
     Charger *charger = months_charger(months, month, error);
-    if (!charger || !month_use_add_usage(use, charger, NULL, error))
+    if (!charger || !month_use_add_usage(use, months_sums(months, charger, false, NULL), error))
         return NULL;
     if (has_later_records(months, month)) {
         packed = month_use_pack(use);
         month_cache_put(spending->cache, name, month, packed);
     }
     return g_steal_pointer(&use);
+}
+
+static void expect_month(Spending *spending, Period month, GArray *readers)
+{
+    Months *months = spending->months;
+    const Closing *closing = months_closing(months, month);
+    if (last_source(months, month) == 0 ||
+        (closing && !closing->early_rules && months_settled(months, closing)))
+        return;
+    g_autofree char *name = cache_name(spending, month, NULL);
+    g_autoptr(GBytes) packed = name ? month_cache_get(spending->cache, name, month) : NULL;
+    Charger *charger = name && !packed ? months_charger(months, month, NULL) : NULL;
+    if (charger)
+        months_sums(months, charger, false, readers);
+}
+
+void months_expect_use(Months *months, Period days, GArray *readers)
+{
+    Spending *spending = spending_of(months, NULL);
+    if (!spending)
+        return;
+    for (unsigned i = 0; i < spending->covered->len; i++)
+        if (g_array_index(spending->covered, Period, i).last < days.first)
+            expect_month(spending, g_array_index(spending->covered, Period, i), readers);
+    for (Period part = first_month_of(days); !period_is_empty(part);
+         part = next_month_of(days, part))
+        expect_month(spending, period_month(part.first, 0), readers);
 }
 
 /* Releases before 0.3.0 kept no daily use, and nothing was prepaid under them. */
@@ -315,15 +357,47 @@ const MonthUse *months_use(Months *months, Period month, Day until, GError **err
     return spent->earlier = read_billed(months, month, until, NULL, error);
 }
 
+static bool can_be_prepaid(const Spending *spending, Period month)
+{
+    const Closing *closing = months_closing(spending->months, month);
+    return !(closing && closing->early_rules) &&
+           ((closing && spending->ever_prepaid) || any_prepaid_in(spending->awards, month));
+}
+
+void months_expect_prepaid(Months *months, Period month, GArray *readers)
+{
+    const Spending *spending = spending_of(months, NULL);
+    if (spending && can_be_prepaid(spending, month))
+        months_expect_use(months, month, readers);
+}
+
+GHashTable *months_prepaid_labs(Months *months, Period month, GError **error)
+{
+    const Spending *spending = spending_of(months, error);
+    g_autoptr(MonthUse) billed =
+        spending ? read_billed(months, month, DAY_LATEST, NULL, error) : NULL;
+    if (!billed)
+        return NULL;
+    GHashTable *found = g_hash_table_new(NULL, NULL);
+    GHashTableIter labs;
+    void *lab, *own;
+    for (g_hash_table_iter_init(&labs, spending->awards);
+         g_hash_table_iter_next(&labs, &lab, &own);)
+        if (has_prepaid_in(own, month))
+            g_hash_table_add(found, lab);
+    for (g_hash_table_iter_init(&labs, billed->labs); g_hash_table_iter_next(&labs, &lab, &own);)
+        if (((const LabMonth *)own)->draws->len > 0)
+            g_hash_table_add(found, lab);
+    return found;
+}
+
 /* NULL too, with no error, where nothing in the month can be prepaid. */
 static bool find_prepaid_month(Months *months, Period month, const SpentMonth **spent,
                                GError **error)
 {
     const Spending *spending = spending_of(months, error);
-    const Closing *closing = months_closing(months, month);
     *spent = NULL;
-    if (!spending || (closing && closing->early_rules) ||
-        !((closing && spending->ever_prepaid) || any_prepaid_in(spending->awards, month)))
+    if (!spending || !can_be_prepaid(spending, month))
         return spending != NULL;
     *spent = drawn_month(months, month, error);
     return *spent != NULL;

@@ -20,5 +20,12 @@ bool months_prepaid(Months *months, Period month, const MonthUse **use, GError *
 /* Whether a closed month's draws on prepaid awards are no longer those that were billed. */
 bool months_prepaid_changed(Months *months, Period month, bool *changed, GError **error);
 
+/* A new set of the Labs that may have drawn on a prepaid award in a month. It reads no usage. */
+GHashTable *months_prepaid_labs(Months *months, Period month, GError **error);
+
+/* As finance.h describes: for months_use of some days' months, and for months_prepaid. */
+void months_expect_use(Months *months, Period days, GArray *readers);
+void months_expect_prepaid(Months *months, Period month, GArray *readers);
+
 /* Keeps what a new closing bills: its own month, and the rest of the closed ones just before. */
 bool closing_keep_use(Months *months, const Closing *closing, GError **error);

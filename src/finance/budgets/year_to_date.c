@@ -59,7 +59,7 @@ static bool add_open_month(Year *year, Period month, GError **error)
 static bool add_days(Year *year, Period days, GError **error)
 {
     if (!period_is_month(days)) {
-        g_autoptr(Bill) part = months_bill(year->months, days, true, error);
+        g_autoptr(Bill) part = months_bill_with_hours(year->months, days, error);
         return part && bill_add_all(year->lines, part, error);
     }
     const Closing *closing = months_closing(year->months, days);
@@ -84,15 +84,37 @@ static void add_period(Year *year, const Bill *bill, const Standings *standings)
             standings->labs[i].usage.billing;
 }
 
+/* From the first day of the year that the period ends in. */
+static Coverage *cover_year(const Months *months, const Coverage *known)
+{
+    int fiscal_month = months->books->site->finance.fiscal_month;
+    Day last = known->period.last;
+    return coverage_of_days(known, (Period){year_start(last, MAX(fiscal_month, 1)), last});
+}
+
+/* The day after its last, where none is covered. */
+static Day first_covered(const Coverage *coverage)
+{
+    Day day = coverage->period.first;
+    while (day <= coverage->period.last && !coverage_has(coverage, day))
+        day++;
+    return day;
+}
+
+void months_expect_year(Months *months, const Coverage *known, GArray *readers)
+{
+    g_autoptr(Coverage) coverage = cover_year(months, known);
+    if (first_covered(coverage) < known->period.first)
+        months_expect_use(months, (Period){coverage->period.first, known->period.first - 1},
+                          readers);
+}
+
 bool budgets_add_year(Budgets *budgets, Months *months, const Coverage *known, const Bill *bill,
                       const Standings *standings, GError **error)
 {
-    int fiscal_month = months->books->site->finance.fiscal_month;
-    Period days = {year_start(bill->period.last, MAX(fiscal_month, 1)), bill->period.last};
-    g_autoptr(Coverage) coverage = coverage_of_days(known, days);
-    Day recorded = days.first;
-    while (recorded <= days.last && !coverage_has(coverage, recorded))
-        recorded++;
+    g_autoptr(Coverage) coverage = cover_year(months, known);
+    Period days = coverage->period;
+    Day recorded = first_covered(coverage);
     if (recorded >= bill->period.first)
         return true;
     g_auto(Year) year = {budgets, months, NULL, bill_new(days)};

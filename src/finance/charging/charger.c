@@ -14,12 +14,6 @@ typedef struct {
     GArray *by_pricing; /* millionths, each 1 above the factor */
 } QosTable;
 
-/* What is free of like runs on one day, because their lab bought the nodes. */
-typedef struct {
-    DailyUse use; /* with no time held */
-    Amount billing;
-} OwnUse;
-
 struct Charger {
     Books *books;
     Policy *policy;
@@ -31,7 +25,6 @@ struct Charger {
     GPtrArray *qos_tables;
     QosTable *qos_on[MOST_MONTH_DAYS]; /* NULL where every factor is 1 */
     OwnNodes *own;                     /* NULL where no use is free for that reason */
-    GHashTable *own_uses;              /* a set of OwnUse; NULL until the rollup is first read */
     bool lacks_qos;                    /* some use had none, where that could matter */
     JobId lacks_nodes;                 /* an owner's job with no NodeList, or number 0 */
 };
@@ -54,7 +47,6 @@ void charger_free(Charger *charger)
     pricer_free(charger->pricer);
     g_ptr_array_unref(charger->qos_tables);
     g_clear_pointer(&charger->own, own_nodes_free);
-    g_clear_pointer(&charger->own_uses, g_hash_table_unref);
     g_free(charger);
 }
 
@@ -66,6 +58,11 @@ Books *charger_books(const Charger *charger)
 Policy *charger_policy(const Charger *charger)
 {
     return charger->policy;
+}
+
+Period charger_month(const Charger *charger)
+{
+    return charger->month;
 }
 
 MonthBounds charger_bounds(const Charger *charger)
@@ -141,10 +138,10 @@ static Amount rate_in_qos(Charger *charger, const Charge *charge, Day day)
                                   : amount_divide((Amount)charge->rate * (*factor - 1), MILLION);
 }
 
-static void visit_use(Charger *charger, const ChargedWalk *walk, const PricedUse *priced,
-                      double own_part)
+static void visit_use(const ChargedWalk *walk, const PricedUse *priced, double own_part)
 {
     enum { BILLION = 1000 * MILLION };
+    Charger *charger = walk->charger;
     const FinanceSettings *finance = &charger->books->site->finance;
     const DailyUse *use = priced->use;
     const Charge *charge = priced->charge;
@@ -180,8 +177,11 @@ static Holding holding_of(const Charger *charger, const StoredRun *run)
     return holding;
 }
 
-void charger_visit_run(Charger *charger, const ChargedWalk *walk, const StoredRun *run)
+/* `in_order` says that the month's runs are all being visited, so that the pricer can judge them.
+ */
+static void visit_days_of_run(const ChargedWalk *walk, const StoredRun *run, bool in_order)
 {
+    Charger *charger = walk->charger;
     const int64_t *midnights = charger->midnights;
     int first = walk->days.first - charger->month.first,
         last = walk->days.last - charger->month.first;
@@ -200,40 +200,28 @@ void charger_visit_run(Charger *charger, const ChargedWalk *walk, const StoredRu
         use.held = run_held_within(&run->times, midnights[at], midnights[at + 1]);
         Charge charge;
         if (use.held.seconds > 0 &&
-            pricer_charge_day(charger->pricer, &use, walk->days.first, &charge))
-            visit_use(charger, walk, &(PricedUse){.use = &use, .charge = &charge, .run = run},
+            (in_order ? pricer_charge_day(charger->pricer, &use, walk->days.first, &charge)
+                      : pricer_charge(charger->pricer, &use.holding, use.held, &charge)))
+            visit_use(walk, &(PricedUse){.use = &use, .charge = &charge, .run = run},
                       on_own_nodes ? own_nodes_part(charger->own, use.day) : 0);
     }
 }
 
-typedef struct {
-    Charger *charger;
-    const ChargedWalk *walk;
-} Walking;
-
-static void visit_day(const DailyUse *use, const Charge *charge, void *context)
+void charger_visit_run(const ChargedWalk *walk, const StoredRun *run)
 {
-    const Walking *walking = context;
-    visit_use(walking->charger, walking->walk, &(PricedUse){.use = use, .charge = charge}, 0);
+    visit_days_of_run(walk, run, false);
 }
 
-static bool visit_run(const StoredRun *run, void *context, G_GNUC_UNUSED GError **error)
+static GHashTable *nodes_of_lab(LabId lab, void *walk)
 {
-    const Walking *walking = context;
-    charger_visit_run(walking->charger, walking->walk, run);
-    return true;
+    return own_nodes_of_lab(lab, ((const ChargedWalk *)walk)->charger->own);
 }
 
-static GHashTable *nodes_of_lab(LabId lab, void *context)
+static bool each_run_of_owners(ChargedWalk *walk, RunVisit visit, GError **error)
 {
-    return own_nodes_of_lab(lab, ((const Walking *)context)->charger->own);
-}
-
-static bool each_run_of_owners(Walking walking, RunVisit visit, GError **error)
-{
-    MonthBounds bounds = charger_bounds(walking.charger);
-    return store_each_run_on_nodes(walking.charger->books->store, bounds.from, bounds.to,
-                                   nodes_of_lab, visit, &walking, error);
+    MonthBounds bounds = charger_bounds(walk->charger);
+    return store_each_run_on_nodes(walk->charger->books->store, bounds.from, bounds.to,
+                                   nodes_of_lab, visit, walk, error);
 }
 
 static bool costs_nothing(Charger *charger, const StoredRun *run)
@@ -255,7 +243,7 @@ static bool costs_nothing(Charger *charger, const StoredRun *run)
 /* A run that is free anyway, as in a scavenger QOS, leaves the lab's part to those that are not. */
 static bool add_to_own_nodes(const StoredRun *run, void *context, G_GNUC_UNUSED GError **error)
 {
-    Charger *charger = ((const Walking *)context)->charger;
+    Charger *charger = ((const ChargedWalk *)context)->charger;
     if (own_nodes_take_run(charger->own, run) && !costs_nothing(charger, run))
         own_nodes_add_run(charger->own, run);
     return true;
@@ -281,90 +269,67 @@ Charger *charger_new(Books *books, const Books *today, Policy *policy, Period mo
         !find_own_nodes(charger, error))
         return NULL;
     if (charger->own && own_nodes_are_shared(charger->own)) {
-        if (!each_run_of_owners((Walking){.charger = charger}, add_to_own_nodes, error))
+        if (!each_run_of_owners(&(ChargedWalk){.charger = charger}, add_to_own_nodes, error))
             return NULL;
         own_nodes_sum_runs(charger->own);
     }
     return g_steal_pointer(&charger);
 }
 
-static unsigned hash_own_use(const void *data)
+static void visit_day(const DailyUse *use, const Charge *charge, void *walk)
 {
-    const DailyUse *use = data;
-    const Holding *holding = &use->holding;
-    const uint32_t words[] = {holding->lab,
-                              holding->user,
-                              holding->venue,
-                              holding->size.cpus,
-                              (uint32_t)holding->size.memory_mib,
-                              (uint32_t)holding->start_day,
-                              (uint32_t)use->day};
-    unsigned hash = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        hash = hash * 1000003 + words[i];
-    return hash;
+    visit_use(walk, &(PricedUse){.use = use, .charge = charge}, 0);
 }
 
-static gboolean own_uses_equal(const void *one, const void *other)
+bool charger_walk_begin(const ChargedWalk *walk, GArray *readers)
 {
-    const Holding *a = &((const DailyUse *)one)->holding, *b = &((const DailyUse *)other)->holding;
-    return ((const DailyUse *)one)->day == ((const DailyUse *)other)->day && a->lab == b->lab &&
-           a->user == b->user && a->venue == b->venue && a->start_day == b->start_day &&
-           memcmp(&a->size, &b->size, sizeof a->size) == 0;
+    const Charger *charger = walk->charger;
+    bool rollup_will_do = charger->same_places && charger->same_days;
+    if (rollup_will_do)
+        add_reader(readers, (DayReader){charger->pricer, walk->days, visit_day, (void *)walk});
+    return rollup_will_do;
 }
 
-static void note_own_use(const PricedUse *priced, const Amount parts[BILLING_PARTS], void *uses)
+static void deduct_own_use(const PricedUse *priced, const Amount parts[BILLING_PARTS],
+                           void *context)
 {
-    if (parts[LESS_OWN_NODES] == 0)
-        return;
-    OwnUse key = {.use = {.holding = priced->use->holding, .day = priced->use->day}};
-    OwnUse *own = g_hash_table_lookup(uses, &key);
-    if (!own)
-        g_hash_table_add(uses, own = g_memdup2(&key, sizeof key));
-    own->billing += parts[LESS_OWN_NODES];
+    const ChargedWalk *walk = context;
+    Amount own = parts[LESS_OWN_NODES];
+    if (own != 0)
+        walk->visit(priced, (Amount[BILLING_PARTS]){[LESS_OWN_NODES] = own, [CHARGED] = -own},
+                    walk->context);
 }
 
-/* The rollup does not say which nodes were used. So the owners' runs are read, once, and what is
- * free of them follows the rollup as pieces that hold no time and take back billing. */
-static bool walk_own_uses(Charger *charger, const ChargedWalk *walk, GError **error)
+static bool visit_owners_run(const StoredRun *run, void *walk, G_GNUC_UNUSED GError **error)
 {
-    if (!charger->own_uses) {
-        g_autoptr(GHashTable) uses =
-            g_hash_table_new_full(hash_own_use, own_uses_equal, g_free, NULL);
-        ChargedWalk noting = {.days = charger->month, .visit = note_own_use, .context = uses};
-        if (!each_run_of_owners((Walking){charger, &noting}, visit_run, error))
-            return false;
-        charger->own_uses = g_steal_pointer(&uses);
-    }
-    GHashTableIter uses;
-    void *key;
-    for (g_hash_table_iter_init(&uses, charger->own_uses);
-         g_hash_table_iter_next(&uses, &key, NULL);) {
-        const OwnUse *own = key;
-        Amount parts[BILLING_PARTS] = {[LESS_OWN_NODES] = own->billing, [CHARGED] = -own->billing};
-        Charge charge;
-        if (period_holds(walk->days, own->use.day) &&
-            pricer_charge(charger->pricer, &own->use.holding, own->use.held, &charge))
-            walk->visit(&(PricedUse){.use = &own->use, .charge = &charge}, parts, walk->context);
-    }
+    visit_days_of_run(walk, run, false);
     return true;
 }
 
-bool charger_walk(Charger *charger, const ChargedWalk *walk, GError **error)
+/* The rollup does not say which nodes were used, so the owners' runs are read as well. */
+bool charger_walk_finish(const ChargedWalk *walk, GError **error)
 {
-    Walking walking = {charger, walk};
-    if (walk->runs) {
-        for (unsigned i = 0; i < walk->runs->len; i++)
-            charger_visit_run(charger, walk, &g_array_index(walk->runs, StoredRun, i));
-        return pricer_check(charger->pricer, error);
-    }
-    if (!walk->by_run && charger->same_places && charger->same_days)
-        return pricer_each_day(charger->pricer, walk->days, visit_day, &walking, error) &&
-               (!charger->own || walk_own_uses(charger, walk, error));
-    const int64_t *midnights = charger->midnights;
+    ChargedWalk deducting = {walk->charger, walk->days, deduct_own_use, (void *)walk};
+    return pricer_check(walk->charger->pricer, error) &&
+           (!walk->charger->own || each_run_of_owners(&deducting, visit_owners_run, error));
+}
+
+static bool visit_next_run(const StoredRun *run, void *walk, G_GNUC_UNUSED GError **error)
+{
+    visit_days_of_run(walk, run, true);
+    return true;
+}
+
+bool charger_walk_runs(const ChargedWalk *walk, const GArray *runs, GError **error)
+{
+    const Charger *charger = walk->charger;
+    for (unsigned i = 0; runs && i < runs->len; i++)
+        charger_visit_run(walk, &g_array_index(runs, StoredRun, i));
     Day first = charger->month.first;
-    return store_each_run(charger->books->store, midnights[walk->days.first - first],
-                          midnights[walk->days.last + 1 - first], visit_run, &walking, error) &&
+    return (runs ||
+            store_each_run(charger->books->store, charger->midnights[walk->days.first - first],
+                           charger->midnights[walk->days.last + 1 - first], visit_next_run,
+                           (void *)walk, error)) &&
            pricer_check(charger->pricer, error);
 }
 

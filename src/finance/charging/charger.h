@@ -25,25 +25,32 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Charger, charger_free)
 
 Books *charger_books(const Charger *charger);
 Policy *charger_policy(const Charger *charger);
+Period charger_month(const Charger *charger);
 MonthBounds charger_bounds(const Charger *charger);
 
-/* Usage on one day, with its billing split as in terms.h. Without its run, a piece may hold no time
- * and only move billing from CHARGED to a deduction. */
+/* Usage on one day, with its billing split as in terms.h. Where the rollup is read, the use of a
+ * lab's own nodes comes twice: first as CHARGED, and then as parts that move it to its deduction.
+ */
 typedef void (*ChargedVisit)(const PricedUse *priced, const Amount parts[BILLING_PARTS],
                              void *context);
 
 typedef struct {
-    Period days;        /* of the charger's month */
-    bool by_run;        /* the visit needs each run; else the rollup is read where it will do */
-    const GArray *runs; /* of StoredRun, in place of all that the store has; or NULL */
+    Charger *charger;
+    Period days; /* of its month */
     ChargedVisit visit;
     void *context;
 } ChargedWalk;
 
-/* Fails if anything could not be priced. */
-bool charger_walk(Charger *charger, const ChargedWalk *walk, GError **error);
-/* The step of that for one run, for a caller that reads several months at once. */
-void charger_visit_run(Charger *charger, const ChargedWalk *walk, const StoredRun *run);
+/* A walk over all usage, in a pass that pricer.h describes. It returns false, and adds no reader,
+ * where the rollup was not made with the charger's days and nodes. The walk outlives the pass. */
+bool charger_walk_begin(const ChargedWalk *walk, GArray *readers);
+/* Both of these fail if anything could not be priced. */
+bool charger_walk_finish(const ChargedWalk *walk, GError **error);
+/* A walk over single runs: those of `runs`, or with NULL all that the store has. */
+bool charger_walk_runs(const ChargedWalk *walk, const GArray *runs, GError **error);
+
+/* For a run of a month that one of those has found no fault with. */
+void charger_visit_run(const ChargedWalk *walk, const StoredRun *run);
 
 /* Fails with ERROR_INCOMPLETE where the walks so far met runs that may be owed a deduction, but
  * whose dumps lacked the column that would say. */

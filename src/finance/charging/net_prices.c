@@ -31,7 +31,6 @@ typedef struct {
 static const char ANY_VENUE[] = "";
 
 struct NetPrices {
-    Months *months;
     GArray *priced; /* of PricedMonth */
 };
 
@@ -47,10 +46,11 @@ static gboolean daily_equal(const void *left, const void *right)
     return one->lab == other->lab && one->partition == other->partition && one->qos == other->qos;
 }
 
-NetPrices *net_prices_new(Books *books, Period period, const char *policy, GError **error)
+NetPrices *net_prices_new(Months *months, Period period, GError **error)
 {
+    const Books *books = months->books;
     g_autoptr(NetPrices) prices = g_new(NetPrices, 1);
-    *prices = (NetPrices){NULL, g_array_new(false, false, sizeof(PricedMonth))};
+    *prices = (NetPrices){g_array_new(false, false, sizeof(PricedMonth))};
     const Zone *zone = books->site->zone;
     bool measured = false;
     if (!store_has_measured_runs(books->store, zone_day_start(zone, period.first),
@@ -58,14 +58,10 @@ NetPrices *net_prices_new(Books *books, Period period, const char *policy, GErro
         return NULL;
     if (!measured)
         return g_steal_pointer(&prices);
-    prices->months = months_new(books, policy, error);
-    if (!prices->months)
-        return NULL;
     for (Period days = first_month_of(period); !period_is_empty(days);
          days = next_month_of(period, days)) {
-        PricedMonth month = {
-            months_charger_as_asked(prices->months, period_month(days.first, 0), error),
-            .days = days};
+        PricedMonth month = {months_charger_as_asked(months, period_month(days.first, 0), error),
+                             .days = days};
         if (!month.charger)
             return NULL;
         if (!charger_books(month.charger)->site->finance.currency)
@@ -85,7 +81,6 @@ void net_prices_free(NetPrices *prices)
         g_array_unref(g_array_index(prices->priced, PricedMonth, i).venues);
     }
     g_array_unref(prices->priced);
-    g_clear_pointer(&prices->months, months_free);
     g_free(prices);
 }
 
@@ -155,8 +150,8 @@ static double price_of_run(void *context, const StoredRun *run, const char *part
     for (unsigned i = 0; i < prices->priced->len; i++) {
         pricing.month = &g_array_index(prices->priced, PricedMonth, i);
         pricing.daily = NULL;
-        ChargedWalk walk = {.days = pricing.month->days, .visit = add_day, .context = &pricing};
-        charger_visit_run(pricing.month->charger, &walk, run);
+        ChargedWalk walk = {pricing.month->charger, pricing.month->days, add_day, &pricing};
+        charger_visit_run(&walk, run);
     }
     return pricing.billing > 0 ? pricing.money / pricing.billing : 0;
 }

@@ -130,7 +130,7 @@ static bool check_frozen_copy(Books *books, Period month, const Bill *bill, GErr
     Charger *charger = months ? months_charger(months, month, error) : NULL;
     const MonthUse *prepaid;
     if (!charger || !months_prepaid(months, month, &prepaid, error) ||
-        !bill_add_usage(gap, charger, (ChargedWalk){.days = month}, prepaid, error)) {
+        !bill_add_usage(gap, months_sums(months, charger, false, NULL), month, prepaid, error)) {
         g_prefix_error(error, "cannot use the copy of the site that would be kept: ");
         return false;
     }
@@ -245,7 +245,7 @@ bool books_record_closing(Books *books, const CloseRequest *request, int64_t *id
 {
     Store *store = books->store;
     g_autoptr(Months) months = months_new(books, request->policy, error);
-    g_autoptr(Bill) bill = months ? months_bill(months, request->month, true, error) : NULL;
+    g_autoptr(Bill) bill = months ? months_bill_with_hours(months, request->month, error) : NULL;
     if (!bill || !check_funds(books->site, bill, error) ||
         !check_deductions(months, request->month, error))
         return false;

@@ -34,9 +34,8 @@ Months *months_new(Books *books, const char *policy, GError **error)
                        g_steal_pointer(&closings),
                        sources,
                        g_hash_table_new_full(NULL, NULL, NULL, kept_month_free),
-                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)charger_free),
-                       NULL,
-                       NULL};
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)usage_sums_free),
+                       .chargers = g_ptr_array_new_with_free_func((GDestroyNotify)charger_free)};
     return months;
 }
 
@@ -44,8 +43,9 @@ void months_free(Months *months)
 {
     if (months->spending)
         months->free_spending(months->spending);
+    g_hash_table_unref(months->sums);
     g_hash_table_unref(months->kept);
-    g_hash_table_unref(months->open);
+    g_ptr_array_unref(months->chargers);
     g_ptr_array_unref(months->closings);
     g_ptr_array_unref(months->sources);
     g_free(months);
@@ -186,23 +186,37 @@ static bool check_funded_labs(Books *books, GError **error)
     return !labs || known;
 }
 
+static Charger *todays_charger(Months *months, Policy *policy, Period month, MonthBounds bounds,
+                               GError **error)
+{
+    for (unsigned i = 0; i < months->chargers->len; i++) {
+        Charger *known = months->chargers->pdata[i];
+        MonthBounds own = charger_bounds(known);
+        if (charger_policy(known) == policy && own.from == bounds.from && own.to == bounds.to)
+            return known;
+    }
+    Charger *charger = charger_new(months->books, months->books, policy, month, bounds, error);
+    if (charger)
+        g_ptr_array_add(months->chargers, charger);
+    return charger;
+}
+
+Charger *months_charger_under(Months *months, Policy *policy, Period month, GError **error)
+{
+    return todays_charger(months, policy, month, month_bounds(months->books->site->zone, month),
+                          error);
+}
+
 static Charger *open_charger(Months *months, Period month, GError **error)
 {
-    Books *books = months->books;
-    void *key = GINT_TO_POINTER(month.first);
-    Charger *charger = g_hash_table_lookup(months->open, key);
-    if (charger)
-        return charger;
-    Policy *policy = books_policy(books, months->asked, error);
-    MonthBounds bounds;
-    if (!policy || !check_policy_was_chosen(months, policy, month, error) ||
-        (g_hash_table_size(months->open) == 0 && !check_funded_labs(books, error)) ||
-        !months_bounds(months, month, &bounds, error))
+    Policy *policy = books_policy(months->books, months->asked, error);
+    if (!policy || !check_policy_was_chosen(months, policy, month, error))
         return NULL;
-    charger = charger_new(books, books, policy, month, bounds, error);
-    if (charger)
-        g_hash_table_insert(months->open, key, charger);
-    return charger;
+    months->funds_checked = months->funds_checked || check_funded_labs(months->books, error);
+    MonthBounds bounds;
+    return months->funds_checked && months_bounds(months, month, &bounds, error)
+               ? todays_charger(months, policy, month, bounds, error)
+               : NULL;
 }
 
 Charger *months_charger(Months *months, Period month, GError **error)
@@ -216,6 +230,16 @@ Charger *months_charger_as_asked(Months *months, Period month, GError **error)
     return is_what_if(months->books->site, months_closing(months, month), months->asked)
                ? open_charger(months, month, error)
                : months_charger(months, month, error);
+}
+
+UsageSums *months_sums(Months *months, Charger *charger, bool by_run, GArray *readers)
+{
+    UsageSums *sums = g_hash_table_lookup(months->sums, charger);
+    if (!sums) {
+        g_autoptr(GArray) pass = readers ? g_array_ref(readers) : readers_new();
+        g_hash_table_insert(months->sums, charger, sums = usage_sums_begin(charger, by_run, pass));
+    }
+    return sums;
 }
 
 /* How far a month's bounds in one zone can be from those in another. */

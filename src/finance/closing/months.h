@@ -4,7 +4,7 @@
 
 #include "fairbill/finance/finance.h"
 #include "fairbill/store/closings.h"
-#include "finance/charging/charger.h"
+#include "finance/charging/usage_sums.h"
 
 typedef struct Spending Spending;
 
@@ -13,7 +13,9 @@ struct Months {
     const char *asked;       /* the policy that the user named, or NULL */
     GPtrArray *closings;     /* as store_closings gives them */
     GPtrArray *sources;      /* as store_sources gives them */
-    GHashTable *kept, *open; /* private */
+    GHashTable *kept, *sums; /* private */
+    GPtrArray *chargers;     /* private */
+    bool funds_checked;      /* private */
     Spending *spending;      /* spending.c makes it on first use, and says how to free it */
     void (*free_spending)(Spending *spending);
 };
@@ -35,6 +37,13 @@ bool months_bounds(Months *months, Period month, MonthBounds *bounds, GError **e
 Charger *months_charger(Months *months, Period month, GError **error);
 /* The same, except that a closed month under another policy is charged as if it were open. */
 Charger *months_charger_as_asked(Months *months, Period month, GError **error);
+/* By today's site and calendar under any policy, whether or not the month is closed. */
+Charger *months_charger_under(Months *months, Policy *policy, Period month, GError **error);
+
+/* The sums of one of those chargers, which may not be finished yet. The months own them, so each
+ * month is summed once. Unless they are known already, they join the pass of `readers`, or with
+ * NULL have one of their own. */
+UsageSums *months_sums(Months *months, Charger *charger, bool by_run, GArray *readers);
 
 /* Whether an input added or changed anything between two moments. */
 static inline bool source_changed(const Source *source, int64_t from, int64_t to)

@@ -1,5 +1,5 @@
 /* purchase_value.c - what contributors bought, and what they got for it. */
-#include "fairbill/finance/finance.h"
+#include "finance/contributions/purchase_value.h"
 
 #include "fairbill/base/slots.h"
 #include "fairbill/books/group_by.h"
@@ -15,6 +15,8 @@ typedef struct {
     const Coverage *coverage; /* of the value's period */
     Policy *policy;
     ShareSettings shares;
+    const Totals *by_month; /* BY_LAB_AND_MONTH; NULL where the parts need no prices */
+    GArray *usage;          /* of NamedUsage, for the whole period */
     Value *value;
     GHashTable *labs; /* account -> LabWorth */
 } Appraisal;
@@ -22,6 +24,7 @@ typedef struct {
 static void appraisal_clear(Appraisal *appraisal)
 {
     g_hash_table_unref(appraisal->labs);
+    g_clear_pointer(&appraisal->usage, g_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Appraisal, appraisal_clear)
 
@@ -177,19 +180,16 @@ static Standings *earlier_standings(const Appraisal *appraisal, const MonthCache
     g_autoptr(GVariant) by_lab = hours_by_lab(appraisal, cache, coverage->period);
     if (!by_lab)
         return NULL;
-    size_t count = g_variant_n_children(by_lab);
-    g_autoptr(GPtrArray) ran = g_ptr_array_new();
-    g_autofree double *hours = g_new(double, count);
-    g_ptr_array_set_size(ran, (int)count);
-    for (size_t i = 0; i < count; i++)
-        g_variant_get_child(by_lab, i, "(^&ayd)", &ran->pdata[i], &hours[i]);
-    Standings *standings =
-        books_shares(appraisal->books, coverage, appraisal->policy, &appraisal->shares, ran, NULL);
-    for (size_t i = 0; standings && i < count; i++) {
-        LabStanding *lab = (LabStanding *)standings_find(standings, ran->pdata[i]);
-        standings->sum.billing += lab->usage.billing = amount_of_hours(hours[i]);
+    g_autoptr(GArray) usage = g_array_new(false, false, sizeof(NamedUsage));
+    for (size_t i = 0; i < g_variant_n_children(by_lab); i++) {
+        NamedUsage lab = {0};
+        double hours;
+        g_variant_get_child(by_lab, i, "(^&ayd)", &lab.name, &hours);
+        lab.usage.billing = amount_of_hours(hours);
+        g_array_append_val(usage, lab);
     }
-    return standings;
+    return books_standings(appraisal->books, coverage, appraisal->policy, &appraisal->shares, usage,
+                           NULL);
 }
 
 /* An old month that is incomplete, or that this policy cannot price, is left out and counted. */
@@ -302,8 +302,8 @@ static bool note_slurm_shares(Appraisal *appraisal, GError **error)
     value->has_tree = tree.trees->len > 0;
     if (!value->has_tree)
         return true;
-    g_autoptr(Standings) standings =
-        books_standings(appraisal->books, appraisal->coverage, appraisal->policy, &tree, error);
+    g_autoptr(Standings) standings = books_standings(
+        appraisal->books, appraisal->coverage, appraisal->policy, &tree, appraisal->usage, error);
     for (size_t i = 0; standings && i < value->lab_count; i++) {
         const LabStanding *lab = standings_find(standings, value->labs[i].lab->account);
         value->labs[i].slurm_share = lab ? lab->share : 0;
@@ -328,73 +328,60 @@ static void worth_add(Worth *sum, const Worth *purchase)
     node_use_add(&sum->gpu_nodes, &purchase->gpu_nodes);
 }
 
-static bool note_labs(const DailyUse *uses, size_t count, void *ran, G_GNUC_UNUSED GError **error)
+static void note_lab(const DailyUse *use, G_GNUC_UNUSED const Charge *charge, void *ran)
 {
-    for (size_t i = 0; i < count; i++)
-        *slot_at(ran, bool, uses[i].holding.lab) = true;
-    return true;
+    *slot_at(ran, bool, use->holding.lab) = true;
 }
 
-/* A partition that the policy cannot price has no bearing on shares. */
-static bool find_labs_unpriced(const Appraisal *appraisal, GPtrArray *labs, GError **error)
+/* Of NamedUsage, all 0. A partition that the policy cannot price has no bearing on shares. */
+static GArray *labs_that_ran(Books *books, Period period, GError **error)
 {
-    Store *store = appraisal->books->store;
     g_autoptr(GArray) ran = slots_new(sizeof(bool));
-    if (!store_each_day(store, appraisal->value->period, note_labs, ran, error))
-        return false;
+    g_autoptr(GArray) readers = readers_new();
+    add_reader(readers, (DayReader){NULL, period, note_lab, ran});
+    if (!books_each_day(books, readers, error))
+        return NULL;
+    GArray *labs = g_array_new(false, false, sizeof(NamedUsage));
     for (LabId lab = 0; lab < ran->len; lab++)
         if (g_array_index(ran, bool, lab))
-            g_ptr_array_add(labs, (char *)store_lab(store, lab));
-    return true;
+            g_array_append_vals(labs, &(NamedUsage){.name = store_lab(books->store, lab)}, 1);
+    return labs;
 }
 
 /* Each month of the period stands alone, as earlier ones do, so that a quarter is their sum. */
-static bool price_months(const Appraisal *appraisal, GPtrArray *months, GPtrArray *labs,
-                         GError **error)
+static bool add_months(const Appraisal *appraisal, GError **error)
 {
     Period period = appraisal->value->period;
     for (Period days = first_month_of(period); !period_is_empty(days);
          days = next_month_of(period, days)) {
         g_autoptr(Coverage) coverage = coverage_of_days(appraisal->coverage, days);
-        Standings *standings = books_standings(appraisal->books, coverage, appraisal->policy,
-                                               &appraisal->shares, error);
-        if (!standings)
-            return false;
-        g_ptr_array_add(months, standings);
-        for (size_t i = 0; i < standings->count; i++)
-            if (standings->labs[i].usage.runs > 0)
-                g_ptr_array_add(labs, (char *)standings->labs[i].lab->account);
-    }
-    return true;
-}
-
-static bool add_months(const Appraisal *appraisal, const GPtrArray *months, GError **error)
-{
-    for (unsigned i = 0; i < months->len; i++) {
-        const Standings *month = months->pdata[i];
-        g_autofree double *means = mean_shares(appraisal, month->period, error);
+        g_autoptr(GArray) usage =
+            totals_named(appraisal->by_month, period_name(period_month(days.first, 0)).text);
+        g_autoptr(Standings) standings = books_standings(
+            appraisal->books, coverage, appraisal->policy, &appraisal->shares, usage, error);
+        g_autofree double *means = standings ? mean_shares(appraisal, days, error) : NULL;
         if (!means)
             return false;
-        add_yields(appraisal->value, month, appraisal->coverage, means);
+        add_yields(appraisal->value, standings, appraisal->coverage, means);
     }
     return true;
 }
 
-static bool appraise_period(Appraisal *appraisal, bool priced, GError **error)
+static bool appraise_period(Appraisal *appraisal, GError **error)
 {
     Value *value = appraisal->value;
-    g_autoptr(GPtrArray) months = g_ptr_array_new_with_free_func((GDestroyNotify)standings_free);
-    g_autoptr(GPtrArray) ran = g_ptr_array_new();
-    if (!(priced ? price_months(appraisal, months, ran, error)
-                 : find_labs_unpriced(appraisal, ran, error)))
+    appraisal->usage = appraisal->by_month ? totals_named(appraisal->by_month, NULL)
+                                           : labs_that_ran(appraisal->books, value->period, error);
+    if (!appraisal->usage)
         return false;
-    g_autoptr(Standings) standings = books_shares(
-        appraisal->books, appraisal->coverage, appraisal->policy, &appraisal->shares, ran, error);
+    g_autoptr(Standings) standings =
+        books_standings(appraisal->books, appraisal->coverage, appraisal->policy,
+                        &appraisal->shares, appraisal->usage, error);
     g_autofree double *means = standings ? mean_shares(appraisal, value->period, error) : NULL;
     if (!means)
         return false;
     list_labs(appraisal, standings);
-    if (!add_months(appraisal, months, error))
+    if (value->parts & VALUE_YIELDS && !add_months(appraisal, error))
         return false;
     for (size_t i = 0; i < value->lab_count; i++)
         value->labs[i].worth.in_period = value->labs[i].worth.to_date;
@@ -407,8 +394,8 @@ static bool appraise_period(Appraisal *appraisal, bool priced, GError **error)
     return true;
 }
 
-Value *books_value(Books *books, const Coverage *coverage, Policy *policy, unsigned parts,
-                   GError **error)
+Value *value_of_usage(Books *books, const Coverage *coverage, Policy *policy, unsigned parts,
+                      const Totals *by_month, GError **error)
 {
     const ShareSettings *shares = site_shares(books->site, policy_name(policy));
     g_autoptr(Value) value = g_new(Value, 1);
@@ -418,10 +405,11 @@ Value *books_value(Books *books, const Coverage *coverage, Policy *policy, unsig
                      .base_share = shares->base_share,
                      .source = shares->source,
                      .since = coverage->period.first};
-    g_auto(Appraisal) appraisal = {books,   coverage, policy,
-                                   *shares, value,    g_hash_table_new(g_str_hash, g_str_equal)};
+    g_auto(Appraisal) appraisal = {
+        books,    coverage, policy, *shares,
+        by_month, NULL,     value,  g_hash_table_new(g_str_hash, g_str_equal)};
     appraisal.shares.source = SHARES_CONTRIBUTIONS;
-    if (!value->ledger || !appraise_period(&appraisal, parts & VALUE_YIELDS, error) ||
+    if (!value->ledger || !appraise_period(&appraisal, error) ||
         !note_both_weights(&appraisal, error) ||
         ((parts & VALUE_TO_DATE) && !add_earlier_months(&appraisal, error)) ||
         ((parts & VALUE_SLURM) && !note_slurm_shares(&appraisal, error)) ||
@@ -430,4 +418,18 @@ Value *books_value(Books *books, const Coverage *coverage, Policy *policy, unsig
     for (size_t i = 0; i < value->ledger->count; i++)
         worth_add(&value->labs[owner_index(value, i)].worth, &value->purchases[i].worth);
     return g_steal_pointer(&value);
+}
+
+Value *books_value(Books *books, const Coverage *coverage, Policy *policy, unsigned parts,
+                   GError **error)
+{
+    bool has_tree = site_shares(books->site, policy_name(policy))->trees->len > 0;
+    bool priced = parts & VALUE_YIELDS || (parts & VALUE_SLURM && has_tree);
+    if (!books_ledger(books, error))
+        return NULL;
+    TotalsQuery query = {
+        .period = coverage->period, .policy = policy, .grouping = BY_LAB_AND_MONTH};
+    g_autoptr(Totals) by_month = priced ? books_totals(books, &query, error) : NULL;
+    return by_month || !priced ? value_of_usage(books, coverage, policy, parts, by_month, error)
+                               : NULL;
 }

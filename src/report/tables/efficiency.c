@@ -32,7 +32,7 @@ static void add_row(Table *table, size_t at, const void *totals)
 Table *efficiency_table(Totals *totals)
 {
     Table *table = keyed_table_new(&totals->grouping, columns, G_N_ELEMENTS(columns));
-    table_make_rows_with(table, (RowMaker){totals->count, add_row, totals_hold(totals),
-                                           (GDestroyNotify)totals_free});
+    table_make_rows_with(
+        table, (RowMaker){totals->count, add_row, totals_ref(totals), (GDestroyNotify)totals_free});
     return table;
 }

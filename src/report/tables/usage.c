@@ -47,7 +47,7 @@ Table *usage_table(Totals *totals)
     Table *table = keyed_table_new(&totals->grouping, usage_columns, G_N_ELEMENTS(usage_columns));
     table_add_column(table, (Column){"usage_percent", totals->filtered ? "Of these" : "Of all",
                                      .type = COLUMN_PERCENT, .decimals = 1});
-    table_make_rows_with(table, (RowMaker){totals->count, add_usage_row, totals_hold(totals),
+    table_make_rows_with(table, (RowMaker){totals->count, add_usage_row, totals_ref(totals),
                                            (GDestroyNotify)totals_free});
     return table;
 }
