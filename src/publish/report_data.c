@@ -246,12 +246,12 @@ static bool gather(ReportData *data, Books *books, const ReportRequest *request,
 {
     g_auto(Gathering) all = {books, request, data, readers_new(),
                              .months = months_new(books, request->policy, error)};
-    /* The labs' figures finish last, since they stay, and can reuse the memory of the rest. */
+    /* The largest finish first, so that the rest can reuse the memory that they free. */
     return all.months && begin_labs(&all, error) && begin_finance(&all, error) &&
            begin_bill(&all, error) && begin_comparison(&all, error) && begin_budgets(&all, error) &&
            books_each_day(books, all.readers, error) && finish_bill(&all, error) &&
-           finish_finance(&all, error) && finish_comparison(&all, error) &&
-           finish_labs(&all, error);
+           finish_labs(&all, error) && finish_comparison(&all, error) &&
+           finish_finance(&all, error);
 }
 
 /* "current (max-category)": a site's own name for a policy tells a reader little. */

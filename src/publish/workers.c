@@ -4,6 +4,7 @@
 #include "publish/workers.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -87,6 +88,7 @@ bool workers_run(size_t count, WorkerTask task, void *context, GError **error)
         return fail(error, "cannot start drawing: %s", g_strerror(errno));
     Pool pool = {count, task, context, progress};
     pid_t children[MOST_WORKERS];
+    malloc_trim(0); /* or each process would carry the memory that reading has freed */
     size_t started = start_children(&pool, children);
     work(&pool);
     bool ok = check_progress(&pool, await_children(children, started), error);

@@ -11,8 +11,9 @@ enum {
 
 /* Millionths of a billing unit. */
 typedef int64_t Rate;
-/* Millionths of a billing, core or GPU second. One large month overflows 64 bits. */
-__extension__ typedef __int128 Amount;
+/* Millionths of a billing, core or GPU second. One large month overflows 64 bits. Aligned to 16
+ * bytes, it would pad each of the many small structs that hold a sum. */
+__extension__ typedef __int128 Amount __attribute__((aligned(8)));
 /* Whole minor units of the site's currency, such as cents. */
 typedef int64_t Money;
 

@@ -50,7 +50,7 @@ static size_t row_size(const Totals *totals)
 {
     bool has_job = grouping_find(&totals->grouping, KEY_JOB) >= 0;
     size_t size = job_offset(totals) + (has_job ? sizeof(JobIdText) : 0);
-    return (size + sizeof(Amount) - 1) / sizeof(Amount) * sizeof(Amount);
+    return (size + _Alignof(Amount) - 1) / _Alignof(Amount) * _Alignof(Amount);
 }
 
 /* For a block that is new, or has moved. */
