@@ -164,6 +164,15 @@ class Agreement(unittest.TestCase):
                                  Decimal(whole["usage_net"]))
         self.assertIn("Priya Raman (u001)", self.pages("lab_ml")[0])
 
+    def test_partitions_cost_what_charges_says(self) -> None:
+        text = self.fairbill("charges", "--period", PERIOD, "--by", "lab,partition",
+                             "--format", "json")
+        for charge in json.loads(text, parse_float=Decimal):
+            if charge["partition"] != "(adjustments)":
+                row = self.section(charge["lab"], "partition")[charge["partition"]]
+                self.assertEqual([Decimal(row["usage_list"]), Decimal(row["usage_net"])],
+                                 [charge["list"], charge["net"]])
+
     def test_each_change_adds_up_as_printed(self) -> None:
         for lab, usage in self.usage.items():
             found = re.search(r"from ([\d,.]+) billing hours in October\. (.*?) same weights",

@@ -26,7 +26,7 @@ static bool add_month(JobCharges *charges, Months *months, Period month, const G
         return false;
     g_autoptr(UsageSums) sums = usage_sums_of_runs(charger, runs);
     g_autoptr(MonthSplit) split =
-        month_split_begin(months, sums, &(SplitQuery){month, .by_day = true}, error);
+        month_split_begin(months, sums, &(SplitQuery){.days = month}, error);
     const Bill *usage = split ? month_split_finish(split, error) : NULL;
     if (!usage)
         return false;

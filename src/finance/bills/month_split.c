@@ -54,11 +54,10 @@ static const SplitLab *lab_of(MonthSplit *split, const Stretch *stretch)
     if (G_UNLIKELY(!known->account)) {
         const Site *site = split->months->books->site;
         const Lab *lab = site_lab(site, stretch->lab->account);
-        *known =
-            (SplitLab){g_intern_string(lab->account), g_intern_string(lab->department),
-                       filter_keeps(&split->query.filter, site, KEY_LAB, lab->account),
-                       split->query.by_day || grouping_find(&split->query.keys, KEY_DAY) >= 0 ||
-                           g_hash_table_contains(split->prepaid_labs, lab)};
+        *known = (SplitLab){g_intern_string(lab->account), g_intern_string(lab->department),
+                            filter_keeps(&split->query.filter, site, KEY_LAB, lab->account),
+                            grouping_find(&split->query.keys, KEY_DAY) >= 0 ||
+                                g_hash_table_contains(split->prepaid_labs, lab)};
     }
     return known;
 }

@@ -12,7 +12,6 @@ typedef struct {
      * within a cent of true. Lines tell LINE_KEYS, so they are not among them. */
     Grouping keys;
     Filter filter; /* on the lab, or on those keys */
-    bool by_day;
 } SplitQuery;
 
 /* Before the sums are read. They outlive it. */

@@ -1,8 +1,10 @@
-/* usage_costs.c - a bill's usage summed by member, partition and hardware, for statements. */
+/* usage_costs.c - a bill's usage by member, partition and hardware, for statements.
+ *
+ * Each key has a split of its own, so that its cents are those of `charges --by` that key. */
 #include "fairbill/finance/finance.h"
 #include "finance/bills/month_split.h"
 
-static const Grouping FINEST = {{KEY_USER, KEY_PARTITION, KEY_HARDWARE}, 3};
+static const GroupKey KEYS[] = {KEY_USER, KEY_PARTITION, KEY_HARDWARE};
 
 /* Both texts are interned. */
 typedef struct {
@@ -12,7 +14,8 @@ typedef struct {
 } CostRow;
 
 struct UsageCosts {
-    GPtrArray *splits; /* of MonthSplit, until they are finished */
+    GPtrArray *splits[G_N_ELEMENTS(KEYS)]; /* of MonthSplit, until they are finished */
+    GroupKey key;                          /* of the split that is being read */
     GHashTable *rows;
 };
 
@@ -28,44 +31,48 @@ static gboolean row_equal(const void *left, const void *right)
     return a->account == b->account && a->label == b->label && a->key == b->key;
 }
 
-static void add_part(const UsagePart *part, void *rows)
+static void add_part(const UsagePart *part, void *context)
 {
-    for (size_t i = 0; i < FINEST.count; i++) {
-        CostRow key = {part->labels[KEY_LAB], part->labels[FINEST.keys[i]], FINEST.keys[i], {0, 0}};
-        CostRow *row = g_hash_table_lookup(rows, &key);
-        if (!row)
-            g_hash_table_add(rows, row = g_memdup2(&key, sizeof key));
-        row->cost.list += part->due->list;
-        row->cost.net += part->due->net;
-    }
+    const UsageCosts *costs = context;
+    CostRow key = {part->labels[KEY_LAB], part->labels[costs->key], costs->key, {0, 0}};
+    CostRow *row = g_hash_table_lookup(costs->rows, &key);
+    if (!row)
+        g_hash_table_add(costs->rows, row = g_memdup2(&key, sizeof key));
+    row->cost.list += part->due->list;
+    row->cost.net += part->due->net;
 }
 
 UsageCosts *usage_costs_begin(Months *months, Period period, const char *lab, GArray *readers,
                               GError **error)
 {
-    g_autoptr(UsageCosts) costs = g_new(UsageCosts, 1);
-    *costs =
-        (UsageCosts){month_splits_new(), g_hash_table_new_full(row_hash, row_equal, g_free, NULL)};
-    SplitQuery query = {period, FINEST, .filter.only[KEY_LAB] = lab};
-    return month_splits_begin(costs->splits, months, query, readers, error)
-               ? g_steal_pointer(&costs)
-               : NULL;
+    g_autoptr(UsageCosts) costs = g_new0(UsageCosts, 1);
+    costs->rows = g_hash_table_new_full(row_hash, row_equal, g_free, NULL);
+    bool ok = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        costs->splits[i] = month_splits_new();
+        SplitQuery query = {period, {{KEYS[i]}, 1}, .filter.only[KEY_LAB] = lab};
+        if (ok && (KEYS[i] != KEY_HARDWARE || period_is_long(period)))
+            ok = month_splits_begin(costs->splits[i], months, query, readers, error);
+    }
+    return ok ? g_steal_pointer(&costs) : NULL;
 }
 
 bool usage_costs_finish(UsageCosts *costs, GError **error)
 {
-    while (costs->splits->len > 0) {
-        g_autoptr(MonthSplit) split = g_ptr_array_steal_index(costs->splits, 0);
-        if (!month_split_finish(split, error))
-            return false;
-        month_split_each_part(split, add_part, costs->rows);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
+        for (costs->key = KEYS[i]; costs->splits[i]->len > 0;) {
+            g_autoptr(MonthSplit) split = g_ptr_array_steal_index(costs->splits[i], 0);
+            if (!month_split_finish(split, error))
+                return false;
+            month_split_each_part(split, add_part, costs);
+        }
     return true;
 }
 
 void usage_costs_free(UsageCosts *costs)
 {
-    g_ptr_array_unref(costs->splits);
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++)
+        g_ptr_array_unref(costs->splits[i]);
     g_hash_table_unref(costs->rows);
     g_free(costs);
 }
