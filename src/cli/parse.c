@@ -35,14 +35,32 @@ static char **find_command_word(char **words)
     return *words ? words : NULL;
 }
 
-static bool refuse_option(const Command *command, const Option *options, const char *word,
-                          GError **error)
+/* What someone is likely to mean by an option that other tools have. */
+static const char *usual_meaning(const char *word)
 {
+    if (g_str_has_prefix(word, "--account"))
+        return "--lab";
+    return g_str_equal(word, "--month") || g_str_equal(word, "--day") ? "--period" : word;
+}
+
+static char *suggest_option(const Command *command, const Option *options, const char *word)
+{
+    const char *meant = usual_meaning(word);
+    Grouping keys;
+    if (meant == word && command && command->traits & TAKES_KEYS && word[1] == '-' &&
+        grouping_parse(word + 2, USAGE_KEYS, &keys, NULL) && keys.count > 0)
+        return g_strdup_printf("; did you mean '--by %s'?", word + 2);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (; options->name; options++)
         g_ptr_array_add(names, g_strconcat("--", options->name, NULL));
     g_ptr_array_add(names, NULL);
-    g_autofree char *hint = text_suggestion(word, (const char *const *)names->pdata);
+    return text_suggestion(meant, (const char *const *)names->pdata);
+}
+
+static bool refuse_option(const Command *command, const Option *options, const char *word,
+                          GError **error)
+{
+    g_autofree char *hint = suggest_option(command, options, word);
     if (!command)
         return fail_as(error, ERROR_USAGE, "name a command before %s%s", word,
                        *hint ? hint : "; 'fairbill --help' lists them");

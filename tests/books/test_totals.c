@@ -1,4 +1,5 @@
 /* test_totals.c - filters, and the keys that need single runs. */
+#include "support/finance_site.h"
 #include "support/small_site.h"
 
 #include <string.h>
@@ -52,6 +53,69 @@ static void a_mistyped_filter_is_named(G_GNUC_UNUSED void **state)
                         "fairbill: user 'bobb' has no usage in 2026-10; did you mean 'bob'?\n");
 }
 
+typedef struct {
+    const char *name, *command, *words[4], *warning;
+} FilterCase;
+
+static const FilterCase filters[] = {
+    {"an idle lab is not taken for a misspelling",
+     "usage",
+     {"--lab", "a,c", "--unit", "hours"},
+     "fairbill: lab 'c' has no usage in 2026-10\n"},
+    {"a comma too many is nothing", "usage", {"--lab", "a,", "--unit", "hours"}, ""},
+    {"filters that no run passes together",
+     "usage",
+     {"--lab", "a", "--user", "bob"},
+     "fairbill: no run in 2026-10 passes all of the filters\n"},
+    {"charges names a misspelt user among others",
+     "charges",
+     {"--user", "ann,bobb", "--by", "user"},
+     "fairbill: user 'bobb' has no usage in 2026-10; did you mean 'bob'?\n"},
+    {"a key is no option",
+     "usage",
+     {"--state", "FAILED", "--unit", "hours"},
+     "fairbill: usage has no option --state; did you mean '--by state'?\n"},
+    {"a month is a period",
+     "usage",
+     {"--month", "2026-10", "--unit", "hours"},
+     "fairbill: usage has no option --month; did you mean '--period'?\n"},
+    {"sacct's word for a lab",
+     "usage",
+     {"--account", "a", "--unit", "hours"},
+     "fairbill: usage has no option --account; did you mean '--lab'?\n"},
+};
+
+static void says_what_a_filter_missed(void **state)
+{
+    const FilterCase *row = *state;
+    const char *site = finance_site("[finance]\ncurrency = USD\nprice = 1\n");
+    finance_runs(site, (FinanceRun[]){{"1", "2026-10-02", 1, .user = "ann"},
+                                      {"2", "2026-10-02", 1, .lab = "b", .user = "bob"},
+                                      {0}});
+    Outcome outcome = try_fairbill(row->command, "--site", site, "--period", "2026-10",
+                                   row->words[0], row->words[1], row->words[2], row->words[3]);
+    assert_string_equal(outcome.err, row->warning);
+}
+
+/* Each later run has the id of a preempted one, and differs from it in one thing. */
+static void jobs_that_share_an_id_stay_apart(G_GNUC_UNUSED void **state)
+{
+    const char *site = utc_site(NULL, "");
+    GString *dump =
+        g_string_new("JobID|Cluster|Account|User|Partition|State|Submit|Start|End|AllocTRES\n");
+    const char *const owners[] = {"one|a|ann", "two|a|ann", "one|b|ann", "one|a|bob", "one|a|ann"};
+    for (int day = 1; day <= 5; day++)
+        g_string_append_printf(dump,
+                               "100|%s|p|PREEMPTED|2026-10-0%dT00:00:00|2026-10-0%dT00:00:00|"
+                               "2026-10-0%dT01:00:00|billing=%d,cpu=1\n",
+                               owners[day - 1], day, day, day, day);
+    fairbill("ingest", "--site", site, write_file(site, "dump", keep(g_string_free(dump, false))));
+    const char *csv =
+        fairbill("usage", "--site", site, "--period", "2026-10", "--by", "job", "--format", "csv");
+    assert_string_equal(strchr(csv, '\n') + 1, "100,2,2,0,6,40\n100,1,1,0,2,13.333333\n"
+                                               "100,1,1,0,3,20\n100,1,1,0,4,26.666667\n");
+}
+
 static void jobs_need_a_temporary_folder(G_GNUC_UNUSED void **state)
 {
     Outcome outcome = run_program((const char *[]){
@@ -84,8 +148,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mistyped_filter_is_named),
+        cmocka_unit_test(jobs_that_share_an_id_stay_apart),
         cmocka_unit_test(jobs_need_a_temporary_folder),
         cmocka_unit_test(runs_add_up_to_the_rollup),
     };
-    return run_cases(cases, gives_rows) + cmocka_run_group_tests(tests, NULL, NULL);
+    return run_cases(cases, gives_rows) + run_cases(filters, says_what_a_filter_missed) +
+           cmocka_run_group_tests(tests, NULL, NULL);
 }

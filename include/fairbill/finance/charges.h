@@ -23,7 +23,6 @@ typedef struct {
     const Bill *bill;
     size_t count;
     ChargeRow total;
-    bool filtered;
     /* The rest is private. */
     Totals *usage;
     GArray *rows;

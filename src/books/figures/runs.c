@@ -6,6 +6,7 @@ typedef struct {
     uint32_t number;
     LabFigures *lab;
     UserId user;
+    const char *cluster;
     int64_t resized_at; /* the end of its last run that was resized */
     JobUse use;
 } OpenJob;
@@ -46,7 +47,8 @@ static unsigned open_job_hash(const void *job)
 static gboolean open_job_equal(const void *left, const void *right)
 {
     const OpenJob *a = left, *b = right;
-    return a->number == b->number && a->lab == b->lab && a->user == b->user;
+    return a->number == b->number && a->lab == b->lab && a->user == b->user &&
+           strcmp(a->cluster, b->cluster) == 0;
 }
 
 static JobUse job_of(const RunPass *pass, const StoredRun *run, const char *partition)
@@ -61,12 +63,13 @@ static JobUse job_of(const RunPass *pass, const StoredRun *run, const char *part
 
 /* NULL for a job of this one run. */
 static OpenJob *open_job_of(RunPass *pass, LabFigures *lab, const StoredRun *run,
-                            const char *partition)
+                            const char *cluster, const char *partition)
 {
     OpenJob key; /* only its key is read */
     key.number = run->job.number;
     key.lab = lab;
     key.user = run->holding.user;
+    key.cluster = cluster;
     if (pass->latest && open_job_equal(pass->latest, &key))
         return pass->latest;
     OpenJob *job = g_hash_table_lookup(pass->open, &key);
@@ -167,7 +170,7 @@ static void visit_run(const StoredRun *run, const Charge *charge, void *context)
     const RateCard *card = rate_card_of(pass->figures->cards, charge->pricing);
     Ending ending = endings[run->state];
 
-    OpenJob *open = open_job_of(pass, lab, run, card->partition);
+    OpenJob *open = open_job_of(pass, lab, run, charge->pricing->venue->cluster, card->partition);
     if (queued_in_period(pass, &run->times, open)) {
         int64_t wait = run->times.start - run->times.submit;
         add_wait(&breakdown_partition(pass->breakdown, NULL, &priced)->waits, wait);

@@ -9,9 +9,17 @@
 #include "books/totals/row_file.h"
 #include "fairbill/base/slots.h"
 
-/* A job that may have further runs, and where its rows are in the file. */
+/* Each cluster has its own ids, and uses them again in time, so an id alone is not one job. */
 typedef struct {
     JobId id;
+    LabId lab;
+    UserId user;
+    const char *cluster;
+} JobKey;
+
+/* A job that may have further runs, and where its rows are in the file. */
+typedef struct {
+    JobKey key;
     unsigned count;
     size_t places[];
 } RequeuedJob;
@@ -26,7 +34,7 @@ struct GroupBy {
     TotalsRow *latest;         /* like usage often comes together */
     bool by_day, by_month;
 
-    JobId job; /* at hand */
+    JobKey job; /* at hand */
     bool job_may_go_on;
     GArray *places;       /* of size_t: where each of its rows goes in the file */
     GHashTable *requeued; /* a set of RequeuedJob */
@@ -92,13 +100,16 @@ static int by_labels(const void *left, const void *right)
 
 static unsigned job_hash(const void *job)
 {
-    return ((const JobId *)job)->number * 8191 + ((const JobId *)job)->part;
+    const JobId *id = &((const JobKey *)job)->id;
+    return id->number * 8191 + id->part;
 }
 
 static gboolean job_equal(const void *left, const void *right)
 {
-    const JobId *one = left, *other = right;
-    return one->number == other->number && one->part == other->part && one->kind == other->kind;
+    const JobKey *one = left, *other = right;
+    return one->id.number == other->id.number && one->id.part == other->id.part &&
+           one->id.kind == other->id.kind && one->lab == other->lab && one->user == other->user &&
+           g_strcmp0(one->cluster, other->cluster) == 0;
 }
 
 GroupBy *group_by_new(Books *books, const Grouping *grouping, size_t sums)
@@ -153,7 +164,7 @@ static void put_job_away(GroupBy *groups)
     const GArray *places = groups->places;
     for (unsigned i = 0; i < places->len; i++) {
         char *block = totals->rows->pdata[i];
-        *(JobIdText *)(block + job_offset(totals)) = job_id_text(groups->job);
+        *(JobIdText *)(block + job_offset(totals)) = job_id_text(groups->job.id);
         add_sums_to_total(totals, totals->rows->pdata[i], 1);
         row_file_write(totals->jobs, g_array_index(places, size_t, i), block);
         g_hash_table_remove(groups->rows, block + labels_offset(totals));
@@ -178,10 +189,13 @@ static void keep_row(GroupBy *groups, TotalsRow *row)
 static void take_up_job(GroupBy *groups, const StoredRun *run)
 {
     Totals *totals = groups->totals;
-    if (!job_equal(&groups->job, &run->job)) {
+    const Holding *holding = &run->holding;
+    JobKey key = {run->job, holding->lab, holding->user,
+                  store_venue(groups->books->store, holding->venue)->cluster};
+    if (!job_equal(&groups->job, &key)) {
         put_job_away(groups);
-        groups->job = run->job;
-        const RequeuedJob *job = g_hash_table_lookup(groups->requeued, &run->job);
+        groups->job = key;
+        const RequeuedJob *job = g_hash_table_lookup(groups->requeued, &key);
         for (unsigned i = 0; job && i < job->count; i++) {
             TotalsRow *row = row_in(
                 totals, g_memdup2(row_file_read(totals->jobs, job->places[i]), row_size(totals)));
@@ -189,7 +203,7 @@ static void take_up_job(GroupBy *groups, const StoredRun *run)
             keep_row(groups, row);
             g_array_append_val(groups->places, job->places[i]);
         }
-        g_hash_table_remove(groups->requeued, &run->job);
+        g_hash_table_remove(groups->requeued, &key);
     }
     groups->job_may_go_on = run_may_go_on(run->state);
 }

@@ -48,6 +48,7 @@ struct TotalsReading {
     GroupBy *groups;
     Condition conditions[KEY_COUNT];
     size_t condition_count;
+    bool any_kept;
     GArray *midnights; /* slots of int64_t, by day; 0 until needed */
 };
 
@@ -75,6 +76,7 @@ static bool passes_filter(TotalsReading *reading, const PricedUse *priced)
         }
         kept &= met->kept;
     }
+    reading->any_kept |= kept;
     return kept;
 }
 
@@ -90,6 +92,10 @@ static void name_if_unmatched(const TotalsReading *reading, const Condition *con
             g_ptr_array_add(labels, (char *)met->label);
     }
     g_ptr_array_add(labels, NULL);
+    const Site *site = reading->books->site;
+    /* A lab in labs.csv is idle, not misspelt. */
+    if (condition->key == KEY_LAB && g_ptr_array_find(site->labs, site_lab(site, value), NULL))
+        labels->pdata[0] = NULL;
     g_autofree char *hint = text_suggestion(value, (const char *const *)labels->pdata);
     g_string_append_printf(text, "%s%s '%s' has no usage in %s%s", text->len ? "\n" : "",
                            key_name(condition->key), value, period_name(reading->query.period).text,
@@ -103,8 +109,12 @@ static char *unmatched_values(const TotalsReading *reading)
         const Condition *condition = &reading->conditions[i];
         g_auto(GStrv) values = g_strsplit(reading->query.filter.only[condition->key], ",", -1);
         for (char **value = values; *value; value++)
-            name_if_unmatched(reading, condition, g_strstrip(*value), text);
+            if (*g_strstrip(*value))
+                name_if_unmatched(reading, condition, *value, text);
     }
+    if (text->len == 0 && reading->condition_count > 1 && !reading->any_kept)
+        g_string_append_printf(text, "no run in %s passes all of the filters",
+                               period_name(reading->query.period).text);
     return g_string_free(text, text->len == 0);
 }
 
@@ -179,7 +189,7 @@ static void meet_day(const DailyUse *use, const Charge *charge, void *reading)
     passes_filter(reading, &(PricedUse){.use = use, .charge = charge});
 }
 
-/* Once the period's days have been met. */
+/* Whether the filter keeps a lab and user. It holds only once meet_day has seen the period. */
 static bool wants_member(LabId lab, UserId user, void *context)
 {
     const TotalsReading *reading = context;

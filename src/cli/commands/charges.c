@@ -54,8 +54,18 @@ static void print_charges(const Invocation *call, const Charges *charges, bool b
     if (charges->total.adjustments != 0)
         cli_say(call, "\nThe net includes %s of adjustments for closed months.",
                 words_money(charges->total.adjustments, bill->currency, bill->decimals).text);
-    if (charges->filtered && charges->count == 0)
-        cli_warn("nothing in the period has that lab, user or partition");
+}
+
+/* A misspelt name would otherwise just be missing from the total. */
+static void warn_of_filter(Invocation *call, Books *books, const ChargesQuery *query)
+{
+    if (filter_is_empty(&query->filter))
+        return;
+    TotalsQuery usage = {query->period, books_policy(books, cli_value(call, "policy"), NULL),
+                         BY_LAB, .filter = query->filter};
+    g_autoptr(Totals) totals = usage.policy ? books_totals(books, &usage, NULL) : NULL;
+    if (totals && totals->unmatched)
+        cli_warn("%s", totals->unmatched);
 }
 
 static void print_focus(Books *books, const Bill *bill)
@@ -119,6 +129,7 @@ static bool run(Invocation *call, GError **error)
         print_focus(books, charges->bill);
     else
         print_charges(call, charges, by_line);
+    warn_of_filter(call, books, &query);
     return say_how_far_they_hold(books, charges->bill, policy, error);
 }
 

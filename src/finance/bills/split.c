@@ -121,7 +121,6 @@ Charges *months_charges(Months *months, const ChargesQuery *query, GError **erro
     Charges *charges = bill_charges(rest ? rest : bill, &query->grouping, query->in_hours);
     if (usage)
         charges_take_usage(charges, usage);
-    charges->filtered = !filter_is_empty(filter);
     charges->bill = charges->own_bill = g_steal_pointer(&bill);
     charges->own_lines = g_steal_pointer(&rest);
     return charges;
