@@ -6,11 +6,8 @@
 #include "fairbill/books/fallbacks.h"
 
 /* `told` holds the causes that another policy has already given. */
-static void list_for_policy(Books *books, Period period, Policy *policy, GHashTable *told)
+static void list_causes(const Totals *totals, GHashTable *told)
 {
-    TotalsQuery query = {
-        .period = period, .policy = policy, .grouping = BY_FALLBACK_CAUSE, .add = fallbacks_add};
-    g_autoptr(Totals) totals = books_totals(books, &query, NULL);
     for (size_t i = 0; totals && i < totals->count; i++) {
         const TotalsRow *row = totals_row(totals, i);
         double hours = amount_hours(row->usage.billing);
@@ -21,15 +18,29 @@ static void list_for_policy(Books *books, Period period, Policy *policy, GHashTa
     }
 }
 
+static void list_for_policy(Books *books, Period period, Policy *policy, GHashTable *told)
+{
+    TotalsQuery query = {
+        .period = period, .policy = policy, .grouping = BY_FALLBACK_CAUSE, .add = fallbacks_add};
+    g_autoptr(Totals) totals = books_totals(books, &query, NULL);
+    list_causes(totals, told);
+}
+
+Totals **cli_known_fallbacks(Invocation *call)
+{
+    return &call->fallbacks;
+}
+
 void cli_list_fallbacks(Invocation *call)
 {
     Period period;
     if (!call->books || !call->site->pricing.fallback || !(call->command->traits & TAKES_PERIOD) ||
         (call->command->traits & RUNS_FROM_CRON) || !cli_period(call, &period, NULL))
         return;
-    if (call->policies->len == 0)
+    if (call->policies->len == 0 && !call->fallbacks)
         cli_policy(call, NULL, NULL);
     g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+    list_causes(call->fallbacks, told);
     for (unsigned i = 0; i < call->policies->len; i++)
         list_for_policy(call->books, period, call->policies->pdata[i], told);
     if (g_hash_table_size(told) > 0 && !cli_flag(call, "fallback"))

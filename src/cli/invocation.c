@@ -17,6 +17,7 @@ void cli_forget_site(Invocation *call)
 void invocation_free(Invocation *call)
 {
     cli_forget_site(call);
+    totals_free(call->fallbacks);
     g_ptr_array_unref(call->policies);
     g_ptr_array_unref(call->arguments);
     g_hash_table_unref(call->values);

@@ -12,6 +12,7 @@ struct Invocation {
     Site *site;
     Books *books;
     GPtrArray *policies;
+    Totals *fallbacks; /* what the site's fallback priced, where the command has summed that */
 };
 
 /* NULL-ended, in the order of --help. */

@@ -225,7 +225,10 @@ static bool finish_figures(Gathering *gathering, GError **error)
         net_prices_new(gathering->months, gathering->request->period, error);
     gathering->data->figures =
         prices ? figures_finish(reading, net_prices_of_runs(prices), error) : NULL;
-    return gathering->data->figures != NULL;
+    const Figures *figures = gathering->data->figures;
+    if (figures && gathering->request->fallbacks)
+        *gathering->request->fallbacks = totals_ref(figures->fallbacks);
+    return figures != NULL;
 }
 
 static bool finish_labs(Gathering *gathering, GError **error)

@@ -17,6 +17,8 @@ typedef struct {
      * that cannot be priced: `on_left_out`, if given, is then told why. */
     bool insist;
     void (*on_left_out)(const char *why);
+    /* If given, it gets a reference to Figures.fallbacks, where those were worked out. */
+    Totals **fallbacks;
 } ReportRequest;
 
 /* A closed month gives the files kept when it was closed. A what-if is drawn afresh, is labelled in

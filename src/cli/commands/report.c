@@ -1,4 +1,5 @@
 /* report.c - fairbill report: a period's statements and reports. */
+#include "cli/fallbacks.h"
 #include "cli/reporting.h"
 #include "fairbill/base/words.h"
 
@@ -32,6 +33,7 @@ static bool report(Invocation *call, GError **error)
     if (!coverage || !cli_warn_of_coverage(books, coverage, error))
         return false;
     request.coverage = coverage;
+    request.fallbacks = cli_known_fallbacks(call);
     g_autoptr(GPtrArray) files = publish(books, &request, error);
     if (files)
         say_what_was_written(call, &request, files);
