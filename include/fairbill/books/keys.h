@@ -18,7 +18,7 @@ typedef enum {
     KEY_JOB,
     /* Usage alone does not tell these: the caller gives the label, in PricedUse.label. */
     KEY_FUND,
-    KEY_RATE,
+    KEY_RATE, /* what priced it: a rate card, or the cause of a fallback */
     KEY_COUNT
 } GroupKey;
 

@@ -17,8 +17,8 @@ bool pricer_charge_day(Pricer *pricer, const DailyUse *use, Day first, Charge *c
 
 /* Fails if anything could not be priced, naming each such thing, its hours and the line to add. */
 bool pricer_check(Pricer *pricer, GError **error);
-/* For callers that can go on without some prices: true where `cause` is that failure. Any other
- * becomes the error. */
+/* True where `cause` is that failure, which the caller can go on without. Any other is copied to
+ * `error`. */
 bool pricer_excuses(const GError *cause, GError **error);
 
 /* The policy's ordinary tariff for the same venue, remembered; NULL where it is not known. */

@@ -42,6 +42,6 @@ bool books_reopen(Books *books, const CloseRequest *request, GError **error);
  * each after a newline; "" for none. Once the month is reopened, those would be given back. */
 char *books_dropped_entries(Books *books, Period month, GError **error);
 
-/* What has not been billed although a later month has, as a list in words; "" for nothing: open
- * months since the first closed one, and entries dated before that. */
+/* Lists what was skipped when later months were billed: months that are still open after the first
+ * closed one, and entries dated before that one. It is "" where there are none. */
 char *books_passed_over(Books *books, Period month, GError **error);

@@ -3,8 +3,8 @@
 
 #include "fairbill/site/site.h"
 
-/* Use, as prices and subsidies tell it apart. A partition or QOS of "" matches none that they name.
- */
+/* What chooses the [price] and [subsidy] sections of some usage. A partition or QOS of "" matches
+ * no section that names one. */
 typedef struct {
     const Lab *lab;
     const char *partition, *qos;

@@ -37,7 +37,7 @@ typedef struct {
     GHashTable *fields;
     char *chart;      /* the path of the picture for {chart}, or NULL */
     GPtrArray *files; /* paths to attach */
-    bool idle;        /* it goes only to those who had an earlier one, as a correction */
+    bool idle;        /* for an idle lab that the site does not mail: sent only as a correction */
 
     /* Where a period is closed, those whose last letter `stated` something else get a correction.
      */

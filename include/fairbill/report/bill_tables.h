@@ -35,7 +35,7 @@ Table *rate_sheet_table(const RateSheet *sheet, Audience audience);
 /* A sentence on how a job's rate is made of those. */
 const char *rate_sheet_note(const RateSheet *sheet);
 
-/* Which may be none. */
+/* The bill's adjustments. The table may have no rows. */
 Table *bill_adjustments_table(const Bill *bill, Audience audience);
 
 /* Columns and cells for the deductions other than subsidy, which programs find after the rest.

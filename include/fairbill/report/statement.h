@@ -23,5 +23,5 @@ Document *statement_document(const Statement *statement);
 Table *statement_table(const Statement *statement);
 /* Its usage over time, which mail shows too. */
 Chart *statement_chart(const Statement *statement);
-/* The text of the key file that publish.h describes. */
+/* The text of a lab's SUMMARY_FILE: an INI file with the fields of its mail. */
 char *statement_summary(const Statement *statement);

@@ -180,7 +180,7 @@ static void visit_run(const StoredRun *run, const Charge *charge, void *context)
     usage_add(&lab->endings[ending], &charge->usage);
     lab->failed += lost_to_failure(charge, ending);
     if (pass->any_measured && waste_wants(run))
-        waste_tally_add(pass->waste, lab, run, charge);
+        waste_tally_add(pass->waste, lab, &priced);
     if (card->flat)
         add_flat(&lab->flat, run, charge);
     if (!lab->worked.charge.pricing || charge->usage.billing > lab->worked.charge.usage.billing)

@@ -185,7 +185,7 @@ static double monthly_capacity(Policy *policy, double stated, Day day)
     return hours > 0 ? hours : NAN;
 }
 
-/* What is pending is hours a month. */
+/* Turns each account's `pending`, its hours a month, into the day's grant and share. */
 static void set_grants(Accounts *accounts, Day day, double capacity)
 {
     int month_days = period_days(period_month(day, 0));

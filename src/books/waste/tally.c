@@ -3,7 +3,6 @@
 
 #include "books/waste/idle_trend.h"
 #include "books/waste/suggest.h"
-#include "fairbill/base/slots.h"
 #include "fairbill/slurm/assoc.h"
 
 /* A habit must also save one part in so many of its lab's billing. */
@@ -13,10 +12,9 @@ enum { LEAST_PART_OF_LAB = 200 };
 enum { DAYS_UNTIL_READ = 7 };
 
 /* One user in one lab. */
-typedef struct Member {
+typedef struct {
     MemberRuns runs;
     const LabFigures *lab;
-    struct Member *next; /* the same user in another lab */
 } Member;
 
 struct WasteTally {
@@ -25,21 +23,13 @@ struct WasteTally {
     HourPrices prices;
     IdleMeter *meter;
     RunGroups *groups;
-    GArray *by_user;      /* slots of Member */
-    GPtrArray *members;   /* in the order that they were met */
-    GArray *by_pricing;   /* slots of the NamedWaste of its hardware */
-    GHashTable *hardware; /* interned name -> NamedWaste */
-    int64_t *midnights;   /* of each day of the period, and of the next */
+    GroupBy *members;         /* a row's data is a Member */
+    GroupBy *hardware;        /* a row's data is one of `hardware_sums` */
+    GPtrArray *hardware_sums; /* of NamedWaste */
+    int64_t *midnights;       /* of each day of the period, and of the next */
     IdleHours *days;
     int64_t measured_runs;
 };
-
-static void member_free(void *data)
-{
-    Member *member = data;
-    g_ptr_array_unref(member->runs.groups);
-    g_free(member);
-}
 
 WasteTally *waste_tally_new(Books *books, const FiguresQuery *query, HourPrices prices)
 {
@@ -50,10 +40,9 @@ WasteTally *waste_tally_new(Books *books, const FiguresQuery *query, HourPrices 
                           .prices = prices,
                           .meter = idle_meter_new(books, query->policy),
                           .groups = run_groups_new(),
-                          .by_user = slots_new(sizeof(Member *)),
-                          .members = g_ptr_array_new_with_free_func(member_free),
-                          .by_pricing = slots_new(sizeof(NamedWaste *)),
-                          .hardware = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                          .members = group_by_new(books, &(Grouping){{KEY_LAB, KEY_USER}, 2}, 0),
+                          .hardware = group_by_new(books, &(Grouping){{KEY_HARDWARE}, 1}, 0),
+                          .hardware_sums = g_ptr_array_new_with_free_func(g_free),
                           .midnights = g_new(int64_t, period_days(period) + 1),
                           .days = g_new0(IdleHours, period_days(period))};
     for (int day = 0; day <= period_days(period); day++)
@@ -65,40 +54,38 @@ void waste_tally_free(WasteTally *tally)
 {
     run_groups_free(tally->groups);
     idle_meter_free(tally->meter);
-    g_array_unref(tally->by_user);
-    g_ptr_array_unref(tally->members);
-    g_array_unref(tally->by_pricing);
-    g_hash_table_unref(tally->hardware);
+    const GPtrArray *members = group_by_rows(tally->members);
+    for (unsigned i = 0; i < members->len; i++) {
+        Member *member = ((TotalsRow *)members->pdata[i])->data;
+        g_ptr_array_unref(member->runs.groups);
+        g_free(member);
+    }
+    group_by_free(tally->members);
+    group_by_free(tally->hardware);
+    g_ptr_array_unref(tally->hardware_sums);
     g_free(tally->midnights);
     g_free(tally->days);
     g_free(tally);
 }
 
-static MemberRuns *member_of(WasteTally *tally, const LabFigures *lab, UserId user)
+static MemberRuns *member_of(WasteTally *tally, const LabFigures *lab, const PricedUse *priced)
 {
-    Member **first = slot_at(tally->by_user, Member *, user), *member = *first;
-    while (member && member->lab != lab)
-        member = member->next;
-    if (!member) {
-        member = g_new(Member, 1);
-        MemberRuns runs = {{.name = store_user(tally->books->store, user)}, g_ptr_array_new()};
-        *member = (Member){runs, lab, *first};
-        g_ptr_array_add(tally->members, member);
-        *first = member;
+    TotalsRow *row = group_by_row(tally->members, priced);
+    if (G_UNLIKELY(!row->data)) {
+        Member member = {{{.name = row->labels[1]}, g_ptr_array_new()}, lab};
+        row->data = g_memdup2(&member, sizeof member);
     }
-    return &member->runs;
+    return &((Member *)row->data)->runs;
 }
 
-static NamedWaste *hardware_of(WasteTally *tally, const Pricing *pricing)
+static NamedWaste *hardware_of(WasteTally *tally, const PricedUse *priced)
 {
-    NamedWaste **hardware = slot_at(tally->by_pricing, NamedWaste *, pricing->index);
-    if (!*hardware)
-        *hardware = g_hash_table_lookup(tally->hardware, pricing->hardware);
-    if (!*hardware) {
-        *hardware = g_memdup2(&(NamedWaste){.name = pricing->hardware}, sizeof(NamedWaste));
-        g_hash_table_insert(tally->hardware, (char *)pricing->hardware, *hardware);
+    TotalsRow *row = group_by_row(tally->hardware, priced);
+    if (G_UNLIKELY(!row->data)) {
+        row->data = g_memdup2(&(NamedWaste){.name = row->labels[0]}, sizeof(NamedWaste));
+        g_ptr_array_add(tally->hardware_sums, row->data);
     }
-    return *hardware;
+    return row->data;
 }
 
 static void named_waste_add(NamedWaste *sum, const Efficiency *use, double money)
@@ -121,11 +108,12 @@ static void spread_over_days(WasteTally *tally, const StoredRun *run, IdleHours 
     }
 }
 
-void waste_tally_add(WasteTally *tally, const LabFigures *lab, const StoredRun *run,
-                     const Charge *charge)
+void waste_tally_add(WasteTally *tally, const LabFigures *lab, const PricedUse *priced)
 {
+    const StoredRun *run = priced->run;
+    const Charge *charge = priced->charge;
     const HourPrices *prices = &tally->prices;
-    MemberRuns *member = member_of(tally, lab, run->holding.user);
+    MemberRuns *member = member_of(tally, lab, priced);
     MeteredRun metered;
     double price = 0;
     if (idle_meter_read(tally->meter, run, charge, METER_RUNNING, &metered)) {
@@ -133,7 +121,7 @@ void waste_tally_add(WasteTally *tally, const LabFigures *lab, const StoredRun *
         double idle = amount_hours(use->idle);
         price = prices->of_run ? prices->of_run(prices->context, run, NULL) : 0;
         named_waste_add(&member->waste, use, idle * price);
-        named_waste_add(hardware_of(tally, charge->pricing), use, idle * price);
+        named_waste_add(hardware_of(tally, priced), use, idle * price);
         if (metered.weights)
             spread_over_days(tally, run, (IdleHours){amount_hours(use->measured), idle});
         tally->measured_runs++;
@@ -232,8 +220,9 @@ static void sum_members(const WasteTally *tally, Waste *waste)
     Day read_on = period.last + DAYS_UNTIL_READ;
     g_autoptr(GArray) offers =
         query->statements ? offers_on(tally->books, query->policy, read_on) : NULL;
-    for (unsigned i = 0; i < tally->members->len; i++) {
-        const Member *member = tally->members->pdata[i];
+    const GPtrArray *members = group_by_rows(tally->members);
+    for (unsigned i = 0; i < members->len; i++) {
+        const Member *member = ((const TotalsRow *)members->pdata[i])->data;
         const NamedWaste *sum = &member->runs.waste;
         if (!has_measured_runs(&sum->use))
             continue;
@@ -262,16 +251,10 @@ bool waste_tally_finish(WasteTally *tally, Figures *figures, GError **error)
         return true;
     Waste *waste = figures->waste = g_new(Waste, 1);
     *waste = (Waste){.labs = g_ptr_array_new_with_free_func(lab_waste_free),
-                     .hardware = g_ptr_array_new_with_free_func(g_free),
+                     .hardware = g_ptr_array_ref(tally->hardware_sums),
                      .days = g_steal_pointer(&tally->days),
                      .by_account = g_hash_table_new(account_hash, account_equal)};
     sum_members(tally, waste);
-
-    GHashTableIter each;
-    void *hardware = NULL;
-    g_hash_table_iter_init(&each, tally->hardware);
-    for (; g_hash_table_iter_next(&each, NULL, &hardware); g_hash_table_iter_steal(&each))
-        g_ptr_array_add(waste->hardware, hardware);
     g_ptr_array_sort(waste->hardware, by_idle);
     return idle_trend_read(tally->books, tally->query, tally->measured_runs, figures, error);
 }

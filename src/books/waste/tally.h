@@ -1,7 +1,7 @@
 /* tally.h - a period's waste, added up from the runs that the figures read anyway. */
 #pragma once
 
-#include "fairbill/books/books.h"
+#include "fairbill/books/group_by.h"
 
 typedef struct WasteTally WasteTally;
 WasteTally *waste_tally_new(Books *books, const FiguresQuery *query, HourPrices prices);
@@ -14,8 +14,8 @@ static inline bool waste_wants(const StoredRun *run)
     return run->use.measured || run->state == STATE_OUT_OF_MEMORY || run->state == STATE_TIMEOUT;
 }
 
-void waste_tally_add(WasteTally *tally, const LabFigures *lab, const StoredRun *run,
-                     const Charge *charge);
+/* `priced` is of one run. */
+void waste_tally_add(WasteTally *tally, const LabFigures *lab, const PricedUse *priced);
 
 /* Sets `figures->waste` if any run was measured. Needs the labs' standings and the trend. */
 bool waste_tally_finish(WasteTally *tally, Figures *figures, GError **error);

@@ -3,6 +3,6 @@
 
 #include "fairbill/finance/budget.h"
 
-/* Makes it where there is none; budgets_sort then puts it in its place. */
+/* The lab's figures, which are appended if they are new. Call budgets_sort afterwards. */
 LabBudget *budgets_lab(Budgets *budgets, const Lab *lab);
 void budgets_sort(Budgets *budgets);

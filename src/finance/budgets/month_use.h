@@ -1,7 +1,7 @@
 /* month_use.h - what each lab would be charged on each day of a month, and what has been taken off
  * that by refunds and prepaid awards. Budgets are worked out from these alone.
  *
- * They add and subtract, so a closing keeps only what differs from those before it. */
+ * One MonthUse can be taken from another, so a closing stores only its change from earlier ones. */
 #pragma once
 
 #include "fairbill/finance/budget.h"
@@ -41,7 +41,7 @@ MonthUse *month_use_new(const Site *site, Period month);
 void month_use_free(MonthUse *use);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MonthUse, month_use_free)
 
-/* Makes it where there is none. */
+/* The lab's part of the month, which is added if it is new. */
 LabMonth *month_use_lab(MonthUse *use, const char *account);
 /* `sign` is 1 or -1. Like draws are joined, and any that comes to nothing is dropped. */
 void month_use_add(MonthUse *sum, const MonthUse *more, int sign);

@@ -24,12 +24,12 @@ void prepaid_count(Prepaid *prepaid, const LabMonth *lab);
 
 /* Gives back whatever a day has drawn beyond its use. */
 void prepaid_give_back(Prepaid *prepaid, LabMonth *lab, Period month);
-/* Whether the month drew on an award that closings have spent twice. They can, where one spent what
- * another gave back, and that other is then undone. */
+/* Whether the month drew on an award that is now overspent. That happens where one closing gave
+ * some of the award back, a second spent that, and the first was then reopened. */
 bool prepaid_spent_twice(const Prepaid *prepaid, const LabMonth *lab);
 void prepaid_undo_twice_spent(Prepaid *prepaid, LabMonth *lab);
-/* Draws the use that `billed`, which may be NULL, lacks. What it drew and has since given back goes
- * to its days that were charged. */
+/* Pays from the awards for the use that is not in `billed`, which is the month as already billed,
+ * or NULL. Credit that the month has given back goes to its days that were charged. */
 void prepaid_draw(Prepaid *prepaid, LabMonth *lab, const LabMonth *billed, Period month);
 
 /* Notes in an open month which awards the lab has. */

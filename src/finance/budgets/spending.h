@@ -1,7 +1,7 @@
 /* spending.h - each month's use by lab and day, with all that prepaid awards pay for.
  *
- * As with a bill, what is outstanding for a closed month = its use as its kept site charges it now
- * - all that standing closings kept for it, and the next open month carries that. */
+ * A closed month's unbilled use is its use now, priced by the settings that it was closed with,
+ * less what closings have billed for it. The next open month bills that difference. */
 #pragma once
 
 #include "finance/budgets/prepaid.h"

@@ -177,7 +177,7 @@ static Holding holding_of(const Charger *charger, const StoredRun *run)
     return holding;
 }
 
-/* `in_order` says that the month's runs are all being visited, so that the pricer can judge them.
+/* `in_order` is for a walk over all of the month's runs, which can show that GPUs were untracked.
  */
 static void visit_days_of_run(const ChargedWalk *walk, const StoredRun *run, bool in_order)
 {

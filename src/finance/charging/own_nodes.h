@@ -33,20 +33,20 @@ bool own_nodes_any(const OwnNodes *own);
 /* Whether a lab owns only part of some node. If so, each run that draws on its nodes must be added,
  * and they must be summed, before any part is asked for. */
 bool own_nodes_are_shared(const OwnNodes *own);
-/* The run that was last taken. */
+/* Records what a run held of nodes that its lab part-owns. Call own_nodes_take_run first. */
 void own_nodes_add_run(OwnNodes *own, const StoredRun *run);
 void own_nodes_sum_runs(OwnNodes *own);
 
 /* NULL where nobody bought any of it. */
 const BoughtNode *own_nodes_node(const OwnNodes *own, const char *host);
-/* Host -> NodeOwner; NULL where it has none. */
+/* A lab's nodes, as host -> NodeOwner; NULL where it has none. */
 GHashTable *own_nodes_of_account(const OwnNodes *own, const char *account);
 GHashTable *own_nodes_of_lab(LabId id, OwnNodes *own);
 /* Finds the run's nodes. False where its lab owns none of them. */
 bool own_nodes_take_run(OwnNodes *own, const StoredRun *run);
-/* From 0 to 1, for that run's time on a day. */
+/* The fraction of that run's time on a day that was on hardware which its lab owns. */
 double own_nodes_part(const OwnNodes *own, Day day);
 /* The same on one of its nodes. */
 double own_nodes_part_of(const OwnNodes *own, const NodeOwner *holder, Day day);
-/* Of any run. */
+/* How many GPUs a run held. It needs no own_nodes_take_run. */
 int64_t own_nodes_gpus(OwnNodes *own, const StoredRun *run);

@@ -10,7 +10,8 @@ char *policy_reference(const Site *site, const char *name);
 
 bool closing_freeze_site(Books *books, const Closing *closing, GError **error);
 
-/* Of all that a closing under that policy would keep, but for the trees of shares. */
+/* A digest of the site's files that a closing under `policy` would keep, less the trees of shares.
+ */
 char *site_digest(const Site *site, const char *policy, GError **error);
 
 typedef struct {

@@ -31,7 +31,8 @@ bool is_what_if(const Site *site, const Closing *closing, const char *policy);
 
 /* The site as the month was closed with it, or today's. */
 const Site *months_site(Months *months, Period month, GError **error);
-/* Those of an open month meet its closed neighbours', though the site's zone may have changed. */
+/* An open month takes a bound that it shares with a closed one from that closing, so that a change
+ * of time zone leaves no gap or overlap. */
 bool months_bounds(Months *months, Period month, MonthBounds *bounds, GError **error);
 /* Each is made once, and the months own it. */
 Charger *months_charger(Months *months, Period month, GError **error);

@@ -6,7 +6,8 @@
 #include "report/draft.h"
 
 /* labs.c: who gains and who loses. */
-/* Where the site has named no change, a page must not announce one. Returns whether that is so. */
+/* Where a side is a policy that the site neither bills by nor names for comparison, says that this
+ * is an illustration, and returns true. */
 bool comparison_write_illustration(const Comparison *comparison, Draft *draft);
 void comparison_add_summary(const Comparison *comparison, Document *document);
 void comparison_add_crossings(const Comparison *comparison, Document *document);
