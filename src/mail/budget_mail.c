@@ -2,6 +2,7 @@
 #include "fairbill/mail/budget_mail.h"
 
 #include "fairbill/report/budget.h"
+#include "fairbill/report/scope.h"
 #include "fairbill/store/deliveries.h"
 
 static const char *const unit_names[AWARD_UNITS] = {"hours", "money"};
@@ -114,7 +115,7 @@ static Letter *warning_new(const Site *site, const Budgets *budgets, const Lab *
     set_owned(letter, "balance", balance_lead(budgets, balance));
     set_owned(letter, "outlook", balance_outlook(budgets, balance));
     set_owned(letter, "awards", balance_awards(budgets, balance));
-    const char *contact = site->contact ? site->contact : site->mail.reply_to;
+    const char *contact = report_contact(site);
     set_owned(letter, "ask",
               contact
                   ? g_strdup_printf("To ask for more, or about these figures, contact %s.", contact)

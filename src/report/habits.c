@@ -1,4 +1,5 @@
 /* habits.c - what a lab could ask for next time, in words that can be passed on to a student. */
+#include "fairbill/report/scope.h"
 #include "report/waste_blocks.h"
 
 enum { MIB_PER_GIB = 1024, MOST_NAME_CHARACTERS = 20 };
@@ -40,15 +41,9 @@ static void write_options(const JobRequest *asked, const JobRequest *next, GStri
 
 static Words job_name(const Habit *habit)
 {
-    const char *name = habit->name, *end = NULL;
-    g_utf8_validate(name, -1, &end);
-    bool cut = *end != '\0' || strlen(name) == sizeof habit->name - 1;
-    if (g_utf8_strlen(name, end - name) > MOST_NAME_CHARACTERS) {
-        end = g_utf8_offset_to_pointer(name, MOST_NAME_CHARACTERS - 1);
-        cut = true;
-    }
-    return end == name ? words_of("%s", "")
-                       : words_of(" “%.*s%s”", (int)(end - name), name, cut ? "…" : "");
+    bool was_cut = strlen(habit->name) == sizeof habit->name - 1;
+    Words name = report_short_name(habit->name, MOST_NAME_CHARACTERS, was_cut);
+    return *name.text ? words_of(" “%s”", name.text) : name;
 }
 
 static void write_jobs(const Habit *habit, const char *member, GString *text)

@@ -97,3 +97,19 @@ void report_add_cautions(const ReportScope *scope, Document *document)
     if (text->len > 0)
         document_add_paragraph(document, (Remark){lead, text->str});
 }
+
+const char *report_contact(const Site *site)
+{
+    return site->contact && *site->contact ? site->contact : site->mail.reply_to;
+}
+
+Words report_short_name(const char *name, long most_characters, bool was_cut)
+{
+    const char *end;
+    bool cut = !g_utf8_validate(name, -1, &end) || was_cut;
+    if (g_utf8_strlen(name, end - name) > most_characters) {
+        end = g_utf8_offset_to_pointer(name, most_characters - 1);
+        cut = true;
+    }
+    return words_of("%.*s%s", (int)(end - name), name, cut ? "…" : "");
+}

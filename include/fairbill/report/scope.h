@@ -16,6 +16,13 @@ typedef struct {
 /* What a billing hour is at this site. */
 Words report_unit_sentence(const ReportScope *scope);
 
+/* Whom labs should ask; NULL where the site names nobody. */
+const char *report_contact(const Site *site);
+
+/* A name from a dump or a site's file, ended with "…" where it is too long, where it breaks off
+ * inside a character, or where it `was_cut` already. */
+Words report_short_name(const char *name, long most_characters, bool was_cut);
+
 /* An empty document with its masthead, badge and footer. `subtitle` may be NULL. */
 Document *report_document_new(const ReportScope *scope, const char *kind, const char *title,
                               const char *subtitle);

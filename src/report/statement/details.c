@@ -17,18 +17,6 @@ enum { FEW_MEMBERS = 8, MOST_MEMBERS = 20 };
 
 enum { MOST_NAME_CHARACTERS = 24, MOST_JOB_CHARACTERS = 20 };
 
-/* It may end inside a character. */
-static Words cut_short(const char *text, long most_characters)
-{
-    const char *end;
-    bool cut = !g_utf8_validate(text, -1, &end);
-    if (g_utf8_strlen(text, end - text) > most_characters) {
-        end = g_utf8_offset_to_pointer(text, most_characters - 1);
-        cut = true;
-    }
-    return words_of("%.*s%s", (int)(end - text), text, cut ? "…" : "");
-}
-
 const char *ending_name(Ending ending)
 {
     static const char *const names[ENDING_COUNT] = {
@@ -229,7 +217,7 @@ static Words member_label(const Statement *statement, const char *user)
 {
     const char *name = site_member_name(statement->scope->site, user);
     if (!g_str_equal(name, user))
-        return words_of("%s (%s)", cut_short(name, MOST_NAME_CHARACTERS).text, user);
+        return words_of("%s (%s)", report_short_name(name, MOST_NAME_CHARACTERS, false).text, user);
     return words_of("%s", *user ? user : "(not named)");
 }
 
@@ -348,10 +336,12 @@ void details_add_jobs(const Statement *statement, Document *document)
     for (const JobUse *job = lab->largest; job < lab->largest + count; job++) {
         table_add_text(rows.table, job_label(job).text);
         if (named)
-            table_add_text(rows.table, cut_short(job->name, MOST_JOB_CHARACTERS).text);
-        table_add_text(rows.table, cut_short(site_member_name(statement->scope->site, job->user),
-                                             MOST_NAME_CHARACTERS)
-                                       .text);
+            table_add_text(rows.table,
+                           report_short_name(job->name, MOST_JOB_CHARACTERS, false).text);
+        table_add_text(rows.table,
+                       report_short_name(site_member_name(statement->scope->site, job->user),
+                                         MOST_NAME_CHARACTERS, false)
+                           .text);
         table_add_text(rows.table, job->partition ? job->partition : "(several)");
         add_usage_cells(&rows, &(RowSum){job->usage, .cost.list = job_list_price(statement, job)});
     }

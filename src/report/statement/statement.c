@@ -5,7 +5,7 @@
 
 static const char *contact_of(const Site *site)
 {
-    const char *contact = site->contact && *site->contact ? site->contact : site->mail.reply_to;
+    const char *contact = report_contact(site);
     /* A site with no name of its own goes by its cluster's, which nobody can ask. */
     bool is_named = *site->name && !g_str_equal(site->name, site->cluster);
     return contact ? contact : is_named ? site->name : "those who run the cluster";
