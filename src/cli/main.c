@@ -1,6 +1,6 @@
 /* main.c - runs one command, and turns its result into an exit status. */
-#include "cli/fallbacks.h"
 #include "cli/invocation.h"
+#include "cli/steps/fallbacks.h"
 
 #include <errno.h>
 #include <signal.h>

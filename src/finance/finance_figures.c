@@ -36,12 +36,12 @@ struct FinanceReading {
     TotalsReading *by_month;
     GroupBy *by_lab;
     GArray *rates;
-    GArray *seen; /* slots of bool, by Pricing.index */
+    GArray *seen; /* slots of bool, by VenuePricing.index */
 };
 
 static void note_rates(FinanceReading *reading, const PricedUse *priced)
 {
-    const Pricing *pricing = priced->charge->pricing;
+    const VenuePricing *pricing = priced->charge->pricing;
     bool *seen = slot_at(reading->seen, bool, pricing->index);
     if (*seen || tariff_is_recorded(pricing->tariff))
         return;

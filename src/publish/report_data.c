@@ -190,7 +190,7 @@ static void finish_budgets(const Gathering *gathering)
         g_prefix_error(&failure, "the budgets are left out: ");
     else if (!budgets_add_year(data->budgets, months, data->coverage, data->bill,
                                data->figures->standings, &failure) &&
-             !pricer_excuses(failure, NULL))
+             !ignore_if_unpriced(failure, NULL))
         g_prefix_error(&failure, "the year to date is left out: ");
     else
         return;

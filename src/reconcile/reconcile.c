@@ -70,7 +70,8 @@ static bool check_prices_and_rollup(Books *books, Period period, Policy *policy,
     if (!faults_add_unpriced(result->faults, pricer, period, add_day, sums, error))
         return false;
     result->all_priced = result->faults->len == faults_before;
-    if (!pricer_each_run(pricer, period, add_run, sums, &cause) && !pricer_excuses(cause, error))
+    if (!pricer_each_run(pricer, period, add_run, sums, &cause) &&
+        !ignore_if_unpriced(cause, error))
         return false;
 
     list_unlisted(books, sums, result->unlisted);

@@ -165,7 +165,7 @@ void change_explain_late(const Figures *figures, LabBill due, const char *bill, 
             bill);
 }
 
-void change_excuse(const Figures *figures, GString *text)
+void change_say_why_none(const Figures *figures, GString *text)
 {
     static const char *const reasons[] = {
         [NOT_COMPARED_INCOMPLETE] = "this period has missing days",

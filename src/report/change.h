@@ -18,4 +18,4 @@ void change_explain(const Figures *figures, const BillingChange *change, Amount 
 void change_explain_late(const Figures *figures, LabBill due, const char *bill, GString *text);
 
 /* Why there is no comparison, if there is none. */
-void change_excuse(const Figures *figures, GString *text);
+void change_say_why_none(const Figures *figures, GString *text);

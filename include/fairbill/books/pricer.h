@@ -19,10 +19,10 @@ bool pricer_charge_day(Pricer *pricer, const DailyUse *use, Day first, Charge *c
 bool pricer_check(Pricer *pricer, GError **error);
 /* True where `cause` is that failure, which the caller can go on without. Any other is copied to
  * `error`. */
-bool pricer_excuses(const GError *cause, GError **error);
+bool ignore_if_unpriced(const GError *cause, GError **error);
 
 /* The policy's ordinary tariff for the same venue, remembered; NULL where it is not known. */
-const Tariff *pricing_ordinary_tariff(const Pricing *pricing);
+const Tariff *pricing_ordinary_tariff(const VenuePricing *pricing);
 
 /* These visit all that can be priced, and end with pricer_check. A day's `visit` may be NULL. */
 

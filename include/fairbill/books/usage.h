@@ -38,10 +38,10 @@ typedef struct {
     const char *hardware; /* interned */
     int64_t gpus;
     uint32_t index; /* small and dense, for callers' own arrays */
-} Pricing;
+} VenuePricing;
 
 typedef struct {
-    const Pricing *pricing;
+    const VenuePricing *pricing;
     Rate rate;
     int64_t billed_seconds;  /* those held, less any that the site waives */
     int64_t running_seconds; /* those held and not suspended */

@@ -69,8 +69,8 @@ void months_expect_comparison(Months *months, const ComparisonQuery *query, GArr
 Comparison *months_finish_comparison(Months *months, const ComparisonQuery *query,
                                      ComparisonReading *reading, GError **error);
 
-Value *books_value(Books *books, const Coverage *coverage, Policy *policy, unsigned parts,
-                   GError **error);
+ContributionValue *books_value(Books *books, const Coverage *coverage, Policy *policy,
+                               unsigned parts, GError **error);
 
 /* True where the site has a ledger or a currency. */
 bool finance_report_wanted(const Site *site);

@@ -31,10 +31,10 @@ typedef struct {
     /* The policy that the period was closed under, and when; NULL unless it is one closed month. */
     char *closed_under;
     Day closed_on;
-    const Ledger *ledger; /* NULL where the site has none */
-    Payback *payback;     /* NULL too */
-    Value *value;         /* NULL too where the policy cannot weigh it */
-    Totals *usage;        /* by lab; NULL where the bill has a currency */
+    const Ledger *ledger;     /* NULL where the site has none */
+    Payback *payback;         /* NULL too */
+    ContributionValue *value; /* NULL too where the policy cannot weigh it */
+    Totals *usage;            /* by lab; NULL where the bill has a currency */
     Recovery recovery;
     GArray *rates;  /* of UsedRate; one may be there several times */
     GArray *inputs; /* of InputDump */

@@ -10,7 +10,7 @@ typedef struct {
     double used;      /* of a purchase: its part of its lab's use, going by share */
     double delivered; /* of `used`, that of purchases with a cost */
     Money written_off;
-} Yield;
+} ShareHours;
 
 /* Core hours or GPU hours of bought nodes. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     double cores, gpus, purchased_share; /* pro-rated over the period */
     bool has_cost;
     Money cost; /* of all that has entered service */
-    Yield in_period, to_date;
+    ShareHours in_period, to_date;
     /* Of what served in the period and has a cost, whole. A share is NAN where a
      * weight is unknown. */
     Money serving_cost;
@@ -77,7 +77,7 @@ typedef struct {
     int months_left_out;      /* since then, as incomplete or not priced */
     int node_days;            /* those on which it is known where every job ran */
     char *old_policy, *new_policy;
-} Value;
+} ContributionValue;
 
 /* The slow parts are worked out only on request. All but nodes need every run to be priced. */
 enum {
@@ -87,11 +87,11 @@ enum {
     VALUE_SLURM = 1 << 3,
 };
 
-void value_free(Value *value);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Value, value_free)
+void value_free(ContributionValue *value);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ContributionValue, value_free)
 
 /* Money as a number of the currency's whole units. */
-double value_whole_units(const Value *value, Money money);
+double value_whole_units(const ContributionValue *value, Money money);
 
 /* A share for each 1,000 of what the hardware in service cost. */
-double value_per_thousand(const Value *value, const Worth *worth, double share);
+double value_per_thousand(const ContributionValue *value, const Worth *worth, double share);

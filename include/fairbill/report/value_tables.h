@@ -20,10 +20,11 @@ typedef enum { ROWS_LAB, ROWS_PURCHASE } ValueRows;
 unsigned value_view_parts(ValueView view);
 
 /* `currency` may be NULL. */
-Table *value_table(const Value *value, ValueView view, ValueRows rows, const char *currency);
+Table *value_table(const ContributionValue *value, ValueView view, ValueRows rows,
+                   const char *currency);
 
 /* The purchases alone, with their shares left blank. */
 Table *ledger_table(const Ledger *ledger, const char *currency);
 
 /* What a reader needs to know of a view's figures, a sentence a line. */
-char *value_view_note(const Value *value, ValueView view);
+char *value_view_note(const ContributionValue *value, ValueView view);

@@ -23,4 +23,4 @@ Table *weights_summary(const WeightList *list, bool gpus, GPtrArray *sources);
 Table *weights_working(const WeightList *list, const Model *model);
 
 /* Sentences to go under that: its weight and where it comes from, bandwidth and sources. */
-char *weights_account(const WeightList *list, const Model *model);
+char *weights_explanation(const WeightList *list, const Model *model);

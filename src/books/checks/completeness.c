@@ -21,7 +21,7 @@ bool faults_add_unpriced(GPtrArray *faults, Pricer *pricer, Period period, Price
     g_autoptr(GError) cause = NULL;
     if (pricer_each_day(pricer, period, visit, context, &cause))
         return true;
-    if (!pricer_excuses(cause, error))
+    if (!ignore_if_unpriced(cause, error))
         return false;
     g_ptr_array_add(faults, g_strdup(cause->message));
     return true;

@@ -218,7 +218,7 @@ bool change_split_finish(ChangeSplit *split, GError **error)
         return true;
     if (!pricer_check(split->before, &cause)) {
         figures->compared = NOT_COMPARED_UNPRICED;
-        return pricer_excuses(cause, error);
+        return ignore_if_unpriced(cause, error);
     }
     g_autofree RateDrift *drifts = measure_drift(split);
     g_autoptr(GHashTable) labs = sums_by_lab(split);

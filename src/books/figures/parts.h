@@ -14,15 +14,15 @@ static inline bool query_wants(const FiguresQuery *query, const Site *site, cons
            (!query->lab || site_lab(site, query->lab) == site_lab(site, account));
 }
 
-/* rates.c: the rate card of each Pricing of one pricer. Like weights share a card. */
+/* rates.c: the rate card of each VenuePricing of one pricer. Like weights share a card. */
 RateCards *rate_cards_new(void);
 void rate_cards_free(RateCards *cards);
-const RateCard *rate_card_of(RateCards *cards, const Pricing *pricing);
+const RateCard *rate_card_of(RateCards *cards, const VenuePricing *pricing);
 /* Its own weights, which an averaged card lacks. Call rate_card_of first. */
 typedef struct {
     double core, gib;
 } SizeWeights;
-const SizeWeights *rate_weights_of(const RateCards *cards, const Pricing *pricing);
+const SizeWeights *rate_weights_of(const RateCards *cards, const VenuePricing *pricing);
 unsigned rate_cards_count(const RateCards *cards);
 
 /* breakdown.c: each lab's usage by day, member, partition and rate. */

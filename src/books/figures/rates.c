@@ -11,7 +11,7 @@ typedef struct {
 
 struct RateCards {
     GHashTable *by_name; /* owns them */
-    GArray *by_pricing;  /* slots of KnownPricing, by Pricing.index */
+    GArray *by_pricing;  /* slots of KnownPricing, by VenuePricing.index */
 };
 
 RateCards *rate_cards_new(void)
@@ -88,7 +88,7 @@ static RateCard *card_like(RateCards *cards, const RateCard *card)
     return known;
 }
 
-static const RateCard *card_of(RateCards *cards, const Pricing *pricing, SizeWeights *own)
+static const RateCard *card_of(RateCards *cards, const VenuePricing *pricing, SizeWeights *own)
 {
     bool flat = tariff_is_flat(pricing->tariff);
     RateCard wanted = {.partition = g_intern_string(pricing->venue->partition),
@@ -113,7 +113,7 @@ static const RateCard *card_of(RateCards *cards, const Pricing *pricing, SizeWei
     return card;
 }
 
-const RateCard *rate_card_of(RateCards *cards, const Pricing *pricing)
+const RateCard *rate_card_of(RateCards *cards, const VenuePricing *pricing)
 {
     KnownPricing *known = slot_at(cards->by_pricing, KnownPricing, pricing->index);
     if (G_UNLIKELY(!known->card))
@@ -121,7 +121,7 @@ const RateCard *rate_card_of(RateCards *cards, const Pricing *pricing)
     return known->card;
 }
 
-const SizeWeights *rate_weights_of(const RateCards *cards, const Pricing *pricing)
+const SizeWeights *rate_weights_of(const RateCards *cards, const VenuePricing *pricing)
 {
     return &g_array_index(cards->by_pricing, KnownPricing, pricing->index).weights;
 }

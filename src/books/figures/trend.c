@@ -63,7 +63,7 @@ static bool record_month(Trend *trend, int at, const TrendReading *reading,
 {
     g_autoptr(GError) cause = NULL;
     if (!pricer_check(reading->months[at].pricer, &cause))
-        return pricer_excuses(cause, error);
+        return ignore_if_unpriced(cause, error);
     const GPtrArray *rows = group_by_rows(reading->months[at].labs);
     trend->months[at].known = rows->len > 0;
     for (unsigned i = 0; i < rows->len; i++) {

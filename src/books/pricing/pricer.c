@@ -7,7 +7,7 @@
 #include "fairbill/slurm/tres.h"
 
 typedef struct {
-    Pricing pricing; /* first, so that a Pricing leads back here */
+    VenuePricing pricing; /* first, so that a VenuePricing leads back here */
     Policy *policy;
     Day start_day;
     Unpriced *unpriced;
@@ -74,7 +74,7 @@ static Entry *entry_new(Pricer *pricer, const Holding *holding)
     Entry *entry = g_new0(Entry, 1);
     entry->policy = pricer->policy;
     entry->start_day = holding->start_day;
-    entry->pricing = (Pricing){
+    entry->pricing = (VenuePricing){
         .venue = venue,
         .tariff = policy_tariff(pricer->policy, venue, holding->start_day, &refusal),
         .hardware = policy_hardware(pricer->policy, venue, holding->start_day),
@@ -195,7 +195,7 @@ bool pricer_check(Pricer *pricer, GError **error)
     return false;
 }
 
-bool pricer_excuses(const GError *cause, GError **error)
+bool ignore_if_unpriced(const GError *cause, GError **error)
 {
     if (cause->domain == unpriced_domain())
         return true;
@@ -203,7 +203,7 @@ bool pricer_excuses(const GError *cause, GError **error)
     return false;
 }
 
-const Tariff *pricing_ordinary_tariff(const Pricing *pricing)
+const Tariff *pricing_ordinary_tariff(const VenuePricing *pricing)
 {
     Entry *entry = (Entry *)pricing;
     if (!entry->ordinary_sought)

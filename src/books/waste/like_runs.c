@@ -71,7 +71,7 @@ void run_groups_free(RunGroups *groups)
     g_free(groups);
 }
 
-static const char *kind_of(RunGroups *groups, const Pricing *pricing)
+static const char *kind_of(RunGroups *groups, const VenuePricing *pricing)
 {
     const char **kind = slot_at(groups->kinds, const char *, pricing->index);
     if (G_UNLIKELY(!*kind)) {

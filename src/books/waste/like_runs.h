@@ -6,7 +6,7 @@
 
 /* The time that a group's runs spent at one tariff. */
 typedef struct TariffTime {
-    const Pricing *pricing;
+    const VenuePricing *pricing;
     const Tariff *weights;
     Policy *policy; /* that the weights are from */
     VenueId venue;

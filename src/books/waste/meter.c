@@ -29,7 +29,7 @@ void idle_meter_free(IdleMeter *meter)
 static void find_weights(IdleMeter *meter, const Holding *holding, const Charge *charge,
                          MeteredRun *metered)
 {
-    const Pricing *pricing = charge->pricing;
+    const VenuePricing *pricing = charge->pricing;
     if (!tariff_is_recorded(pricing->tariff)) {
         metered->policy = meter->policy;
         metered->weights = pricing->tariff;

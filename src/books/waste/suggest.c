@@ -393,7 +393,7 @@ bool suggest_for(const SuggestContext *context, const LikeRuns *group, Habit *ha
 {
     const PricingSettings *settings = &context->books->site->pricing;
     const SlurmConf *conf = pricing_conf_on(settings, context->read_on);
-    const Pricing *pricing = group->times->pricing;
+    const VenuePricing *pricing = group->times->pricing;
     const Venue *venue = pricing->venue;
     const RunSize *size = &group->key.size;
     const ConfPartition *partition = conf && slurm_conf_describes(conf, venue->cluster)

@@ -1,5 +1,5 @@
 /* advise.c - fairbill advise: which hardware does this work most cheaply. */
-#include "cli/weighing.h"
+#include "cli/steps/weighing.h"
 
 #include <math.h>
 
@@ -14,7 +14,7 @@ static bool read_positive(const Invocation *call, const char *option, double *va
                    option, text);
 }
 
-static bool read_request(Invocation *call, Weighing *weighing, AdviceRequest *request,
+static bool read_request(Invocation *call, WeightsQuery *weighing, AdviceRequest *request,
                          GError **error)
 {
     const char *precision = cli_value(call, "precision");
@@ -37,7 +37,7 @@ static bool read_request(Invocation *call, Weighing *weighing, AdviceRequest *re
 
 static bool run_advise(Invocation *call, GError **error)
 {
-    Weighing weighing;
+    WeightsQuery weighing;
     AdviceRequest request;
     if (!read_request(call, &weighing, &request, error))
         return false;

@@ -1,6 +1,6 @@
 /* budget.c - fairbill budget: what is left of each lab's awards, and warnings by mail. */
 #include "fairbill/report/budget.h"
-#include "cli/sending.h"
+#include "cli/steps/sending.h"
 #include "fairbill/books/group_by.h"
 #include "fairbill/books/known_labs.h"
 #include "fairbill/finance/budgeting.h"

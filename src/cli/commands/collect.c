@@ -1,5 +1,5 @@
 /* collect.c - fairbill collect: runs and settings from the live cluster. */
-#include "cli/collecting.h"
+#include "cli/steps/collecting.h"
 
 static bool run_collect(Invocation *call, GError **error)
 {

@@ -17,14 +17,14 @@ static const char *const views[] = {
     [VIEW_WORTH] = "worth",   NULL,
 };
 
-static double final_share(const Value *value, const LabWorth *lab)
+static double final_share(const ContributionValue *value, const LabWorth *lab)
 {
     return lab->current ? value->base_share + lab->worth.final_share : 0;
 }
 
 /* The newest tree, since the lines change Slurm as it is now. Where the site has none, the labs are
  * taken to have one parent, which is safe only if each of them gets a line. */
-static AssocTree *read_slurm_tree(const Site *site, const Value *value, GError **error)
+static AssocTree *read_slurm_tree(const Site *site, const ContributionValue *value, GError **error)
 {
     const DatedFile *file = dated_file_on(site_shares(site, NULL)->trees, DAY_LATEST);
     if (file)
@@ -54,7 +54,7 @@ static void warn_of_labs(const char *words, const GPtrArray *labs)
         cli_warn("%s: %s", words, list);
 }
 
-static bool print_sacctmgr(const Site *site, const Value *value, GError **error)
+static bool print_sacctmgr(const Site *site, const ContributionValue *value, GError **error)
 {
     g_autoptr(AssocTree) tree = read_slurm_tree(site, value, error);
     if (!tree)
@@ -86,7 +86,7 @@ static bool print_sacctmgr(const Site *site, const Value *value, GError **error)
     return true;
 }
 
-static void print_view(Invocation *call, const Question *question, const Value *value,
+static void print_view(Invocation *call, const Question *question, const ContributionValue *value,
                        ValueView view, ValueRows rows)
 {
     g_autoptr(Table) table =
@@ -136,9 +136,10 @@ static bool run(Invocation *call, GError **error)
                    ? print_worth(call, &question, error)
                    : fail_as(error, ERROR_USAGE, "--show worth is by lab, as bills are");
     g_autoptr(Coverage) coverage = books_coverage(question.books, question.period, error);
-    g_autoptr(Value) value = coverage ? books_value(question.books, coverage, question.policy,
-                                                    value_view_parts(view), error)
-                                      : NULL;
+    g_autoptr(ContributionValue) value =
+        coverage
+            ? books_value(question.books, coverage, question.policy, value_view_parts(view), error)
+            : NULL;
     if (!value)
         return false;
     if (g_strcmp0(cli_value(call, "format"), "slurm") == 0)

@@ -1,5 +1,5 @@
 /* ingest.c - fairbill ingest: sacct dumps into the store, and out again. */
-#include "cli/ingesting.h"
+#include "cli/steps/ingesting.h"
 #include "fairbill/ingest/undo.h"
 
 static const Column columns[] = {

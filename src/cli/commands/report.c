@@ -1,6 +1,6 @@
 /* report.c - fairbill report: a period's statements and reports. */
-#include "cli/fallbacks.h"
-#include "cli/reporting.h"
+#include "cli/steps/fallbacks.h"
+#include "cli/steps/reporting.h"
 #include "fairbill/base/words.h"
 
 static void say_what_was_written(const Invocation *call, const ReportRequest *request,

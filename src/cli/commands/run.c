@@ -1,8 +1,8 @@
 /* run.c - fairbill run: the whole month, for cron. */
-#include "cli/collecting.h"
-#include "cli/ingesting.h"
-#include "cli/reporting.h"
-#include "cli/sending.h"
+#include "cli/steps/collecting.h"
+#include "cli/steps/ingesting.h"
+#include "cli/steps/reporting.h"
+#include "cli/steps/sending.h"
 #include "fairbill/publish/closing.h"
 
 static bool mails(const Invocation *call)

@@ -1,6 +1,6 @@
 /* send.c - fairbill send: each statement to its PI, once. */
-#include "cli/reporting.h"
-#include "cli/sending.h"
+#include "cli/steps/reporting.h"
+#include "cli/steps/sending.h"
 #include "fairbill/base/file.h"
 #include "fairbill/store/deliveries.h"
 

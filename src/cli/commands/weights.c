@@ -1,5 +1,5 @@
 /* weights.c - fairbill weights: what each core and GPU weighs, and why. */
-#include "cli/weighing.h"
+#include "cli/steps/weighing.h"
 
 #include <stdio.h>
 
@@ -7,7 +7,7 @@
 #include "fairbill/policy/deployment.h"
 #include "fairbill/report/weights.h"
 
-static bool print_slurm_lines(const Weighing *weighing, GError **error)
+static bool print_slurm_lines(const WeightsQuery *weighing, GError **error)
 {
     g_autofree char *lines = policy_slurm_lines(weighing->policy, weighing->day, error);
     if (lines)
@@ -15,7 +15,7 @@ static bool print_slurm_lines(const Weighing *weighing, GError **error)
     return lines != NULL;
 }
 
-static bool print_edited_conf(const Invocation *call, const Weighing *weighing, GError **error)
+static bool print_edited_conf(const Invocation *call, const WeightsQuery *weighing, GError **error)
 {
     const char *whole = cli_value(call, "whole");
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
@@ -35,7 +35,8 @@ static bool print_edited_conf(const Invocation *call, const Weighing *weighing, 
     return true;
 }
 
-static void print_summary(const Invocation *call, const Weighing *weighing, const WeightList *list)
+static void print_summary(const Invocation *call, const WeightsQuery *weighing,
+                          const WeightList *list)
 {
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(Table) gpus = weights_summary(list, true, sources);
@@ -64,7 +65,7 @@ static void print_working(const Invocation *call, const WeightList *list)
     for (unsigned i = 0; i < list->models->len; i++) {
         const Model *model = list->models->pdata[i];
         g_autoptr(Table) table = weights_working(list, model);
-        g_autofree char *account = weights_account(list, model);
+        g_autofree char *account = weights_explanation(list, model);
         cli_say(call, "%s%s (%s), under %s\n", i ? "\n" : "", model->name, model->id,
                 policy_name(list->policy));
         cli_print_table(call, table);
@@ -72,7 +73,8 @@ static void print_working(const Invocation *call, const WeightList *list)
     }
 }
 
-static GPtrArray *chosen_models(const Weighing *weighing, const char *const *ids, GError **error)
+static GPtrArray *chosen_models(const WeightsQuery *weighing, const char *const *ids,
+                                GError **error)
 {
     g_autoptr(GPtrArray) models = g_ptr_array_new();
     for (; *ids; ids++) {
@@ -95,7 +97,7 @@ static bool run_weights(Invocation *call, GError **error)
                        "give one of --whole and --diff, with no format but slurm");
     if (as_slurm && *ids)
         return fail_as(error, ERROR_USAGE, "--format slurm prints partitions, and takes no MODEL");
-    Weighing weighing;
+    WeightsQuery weighing;
     if (!cli_weighing(call, &weighing, error))
         return false;
     if (as_slurm)

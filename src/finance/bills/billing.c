@@ -3,9 +3,9 @@
 
 #include "fairbill/finance/finance.h"
 #include "finance/bills/adjustments.h"
-#include "finance/bills/entry_lines.h"
 #include "finance/budgets/spending.h"
 #include "finance/charging/usage_lines.h"
+#include "finance/entries/entry_lines.h"
 
 typedef struct {
     Months *months;

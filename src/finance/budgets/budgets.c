@@ -2,10 +2,10 @@
 #include "finance/budgets/budgets.h"
 
 #include "fairbill/finance/budgeting.h"
-#include "finance/bills/entries.h"
-#include "finance/bills/entry_lines.h"
 #include "finance/budgets/award_balance.h"
 #include "finance/budgets/spending.h"
+#include "finance/entries/entries.h"
+#include "finance/entries/entry_lines.h"
 
 static void lab_budget_free(void *data)
 {

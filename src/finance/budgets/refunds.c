@@ -4,9 +4,9 @@
  * awards are drawn on, and whatever it drew before goes back to them. */
 #include "finance/budgets/refunds.h"
 
-#include "finance/bills/entries.h"
-#include "finance/bills/jobs.h"
 #include "finance/charging/usage_lines.h"
+#include "finance/entries/entries.h"
+#include "finance/entries/jobs.h"
 
 typedef struct {
     const Lab *lab;

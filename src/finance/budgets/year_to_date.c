@@ -5,9 +5,9 @@
 #include "fairbill/finance/budgeting.h"
 #include "finance/bills/adjustments.h"
 #include "finance/bills/billing.h"
-#include "finance/bills/entry_lines.h"
 #include "finance/budgets/budgets.h"
 #include "finance/budgets/spending.h"
+#include "finance/entries/entry_lines.h"
 
 typedef struct {
     Budgets *budgets;

@@ -107,7 +107,7 @@ typedef struct {
 
 static DailyPrices *daily_prices(const RunPricing *pricing, const PricedUse *priced)
 {
-    const Pricing *own = priced->charge->pricing;
+    const VenuePricing *own = priced->charge->pricing;
     InternedVenue *venue = slot_at(pricing->month->venues, InternedVenue, own->index);
     if (G_UNLIKELY(!venue->partition))
         *venue = (InternedVenue){g_intern_string(own->venue->partition),

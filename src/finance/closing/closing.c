@@ -7,12 +7,12 @@
 #include "fairbill/books/unknown_hosts.h"
 #include "finance/bills/adjustments.h"
 #include "finance/bills/billing.h"
-#include "finance/bills/entries.h"
-#include "finance/bills/entry_lines.h"
 #include "finance/budgets/spending.h"
 #include "finance/charging/usage_lines.h"
 #include "finance/closing/frozen.h"
 #include "finance/closing/overruns.h"
+#include "finance/entries/entries.h"
+#include "finance/entries/entry_lines.h"
 
 bool books_closing(Books *books, Period period, Closing **closing, GError **error)
 {

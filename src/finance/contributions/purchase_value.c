@@ -17,7 +17,7 @@ typedef struct {
     ShareSettings shares;
     const Totals *by_month; /* BY_LAB_AND_MONTH; NULL where the parts need no prices */
     GArray *usage;          /* of NamedUsage, for the whole period */
-    Value *value;
+    ContributionValue *value;
     GHashTable *labs; /* account -> LabWorth */
 } Appraisal;
 
@@ -28,7 +28,7 @@ static void appraisal_clear(Appraisal *appraisal)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Appraisal, appraisal_clear)
 
-void value_free(Value *value)
+void value_free(ContributionValue *value)
 {
     if (!value)
         return;
@@ -39,12 +39,12 @@ void value_free(Value *value)
     g_free(value);
 }
 
-double value_whole_units(const Value *value, Money money)
+double value_whole_units(const ContributionValue *value, Money money)
 {
     return (double)money / pow(10, value->ledger->cost_decimals);
 }
 
-double value_per_thousand(const Value *value, const Worth *worth, double share)
+double value_per_thousand(const ContributionValue *value, const Worth *worth, double share)
 {
     return 1000 * share / value_whole_units(value, worth->serving_cost);
 }
@@ -64,7 +64,7 @@ static void list_lab(GArray *labs, GHashTable *seen, const Lab *lab, const LabSt
 /* A contributor whose hardware and jobs are all gone is still listed. */
 static void list_labs(Appraisal *appraisal, const Standings *standings)
 {
-    Value *value = appraisal->value;
+    ContributionValue *value = appraisal->value;
     const Ledger *ledger = value->ledger;
     g_autoptr(GArray) labs = g_array_new(false, false, sizeof(LabWorth));
     for (size_t i = 0; i < standings->count; i++)
@@ -85,7 +85,7 @@ static void list_labs(Appraisal *appraisal, const Standings *standings)
     }
 }
 
-static size_t owner_index(const Value *value, size_t purchase)
+static size_t owner_index(const ContributionValue *value, size_t purchase)
 {
     return (size_t)(value->purchases[purchase].owner - value->labs);
 }
@@ -107,31 +107,31 @@ static double *mean_shares(const Appraisal *appraisal, Period days, GError **err
     return g_steal_pointer(&means);
 }
 
-static Yield lab_yield(const Standings *standings, const char *account)
+static ShareHours lab_yield(const Standings *standings, const char *account)
 {
     const LabStanding *lab = standings_find(standings, account);
-    return lab ? (Yield){.entitled = lab->share * amount_hours(standings->sum.billing),
-                         .used = amount_hours(lab->usage.billing)}
-               : (Yield){0};
+    return lab ? (ShareHours){.entitled = lab->share * amount_hours(standings->sum.billing),
+                              .used = amount_hours(lab->usage.billing)}
+               : (ShareHours){0};
 }
 
 /* Adds some days to every `to_date`. */
-static void add_yields(Value *value, const Standings *standings, const Coverage *coverage,
-                       const double *means)
+static void add_yields(ContributionValue *value, const Standings *standings,
+                       const Coverage *coverage, const double *means)
 {
     g_autofree double *purchased = g_new0(double, value->lab_count + 1);
     for (size_t i = 0; i < value->ledger->count; i++)
         purchased[owner_index(value, i)] += means[i];
     for (size_t i = 0; i < value->lab_count; i++) {
-        Yield lab = lab_yield(standings, value->labs[i].lab->account);
+        ShareHours lab = lab_yield(standings, value->labs[i].lab->account);
         value->labs[i].worth.to_date.entitled += lab.entitled;
         value->labs[i].worth.to_date.used += lab.used;
     }
     for (size_t i = 0; i < value->ledger->count; i++) {
         const Purchase *purchase = &value->ledger->purchases[i];
-        Yield *yield = &value->purchases[i].worth.to_date;
-        Yield *owners = &value->labs[owner_index(value, i)].worth.to_date;
-        Yield lab = lab_yield(standings, purchase->lab);
+        ShareHours *yield = &value->purchases[i].worth.to_date;
+        ShareHours *owners = &value->labs[owner_index(value, i)].worth.to_date;
+        ShareHours lab = lab_yield(standings, purchase->lab);
         double part =
             means[i] > 0 ? means[i] / (value->base_share + purchased[owner_index(value, i)]) : 0;
         double delivered = purchase->has_cost ? part * lab.used : 0;
@@ -206,7 +206,7 @@ static bool add_earlier_days(Appraisal *appraisal, const MonthCache *cache, Peri
 
 static bool add_earlier_months(Appraisal *appraisal, GError **error)
 {
-    Value *value = appraisal->value;
+    ContributionValue *value = appraisal->value;
     Period stored;
     g_autoptr(MonthCache) cache =
         month_cache_new(appraisal->books, policy_opened_as(appraisal->policy), error);
@@ -253,7 +253,7 @@ static bool note_holding(Appraisal *appraisal, const Purchase *purchase, double 
 /* One side of the site's comparison, by the weights of the period's last day. */
 static char *note_shares_under(Appraisal *appraisal, const char *name, size_t field, GError **error)
 {
-    Value *value = appraisal->value;
+    ContributionValue *value = appraisal->value;
     Policy *policy = books_policy(appraisal->books, name, error);
     for (size_t i = 0; policy && i < value->ledger->count; i++) {
         PurchaseWorth *item = &value->purchases[i];
@@ -269,7 +269,7 @@ static char *note_shares_under(Appraisal *appraisal, const char *name, size_t fi
 static bool note_both_weights(Appraisal *appraisal, GError **error)
 {
     const ReportSettings *report = &appraisal->books->site->report;
-    Value *value = appraisal->value;
+    ContributionValue *value = appraisal->value;
     value->old_policy =
         note_shares_under(appraisal, report->compare_old ? report->compare_old : "fp64",
                           offsetof(Worth, old_share), error);
@@ -282,7 +282,7 @@ static bool note_both_weights(Appraisal *appraisal, GError **error)
 
 static bool note_node_use(Appraisal *appraisal, GError **error)
 {
-    Value *value = appraisal->value;
+    ContributionValue *value = appraisal->value;
     g_autofree NodeUse *uses = g_new0(NodeUse, value->ledger->count);
     if (!books_node_use(appraisal->books, value->ledger, appraisal->coverage, uses,
                         &value->node_days, error))
@@ -297,7 +297,7 @@ static bool note_node_use(Appraisal *appraisal, GError **error)
 
 static bool note_slurm_shares(Appraisal *appraisal, GError **error)
 {
-    Value *value = appraisal->value;
+    ContributionValue *value = appraisal->value;
     ShareSettings tree = {SHARES_TREE, .trees = appraisal->shares.trees};
     value->has_tree = tree.trees->len > 0;
     if (!value->has_tree)
@@ -369,7 +369,7 @@ static bool add_months(const Appraisal *appraisal, GError **error)
 
 static bool appraise_period(Appraisal *appraisal, GError **error)
 {
-    Value *value = appraisal->value;
+    ContributionValue *value = appraisal->value;
     appraisal->usage = appraisal->by_month ? totals_named(appraisal->by_month, NULL)
                                            : labs_that_ran(appraisal->books, value->period, error);
     if (!appraisal->usage)
@@ -394,17 +394,17 @@ static bool appraise_period(Appraisal *appraisal, GError **error)
     return true;
 }
 
-Value *value_of_usage(Books *books, const Coverage *coverage, Policy *policy, unsigned parts,
-                      const Totals *by_month, GError **error)
+ContributionValue *value_of_usage(Books *books, const Coverage *coverage, Policy *policy,
+                                  unsigned parts, const Totals *by_month, GError **error)
 {
     const ShareSettings *shares = site_shares(books->site, policy_name(policy));
-    g_autoptr(Value) value = g_new(Value, 1);
-    *value = (Value){.period = coverage->period,
-                     .ledger = books_ledger(books, error),
-                     .parts = parts,
-                     .base_share = shares->base_share,
-                     .source = shares->source,
-                     .since = coverage->period.first};
+    g_autoptr(ContributionValue) value = g_new(ContributionValue, 1);
+    *value = (ContributionValue){.period = coverage->period,
+                                 .ledger = books_ledger(books, error),
+                                 .parts = parts,
+                                 .base_share = shares->base_share,
+                                 .source = shares->source,
+                                 .since = coverage->period.first};
     g_auto(Appraisal) appraisal = {
         books,    coverage, policy, *shares,
         by_month, NULL,     value,  g_hash_table_new(g_str_hash, g_str_equal)};
@@ -420,8 +420,8 @@ Value *value_of_usage(Books *books, const Coverage *coverage, Policy *policy, un
     return g_steal_pointer(&value);
 }
 
-Value *books_value(Books *books, const Coverage *coverage, Policy *policy, unsigned parts,
-                   GError **error)
+ContributionValue *books_value(Books *books, const Coverage *coverage, Policy *policy,
+                               unsigned parts, GError **error)
 {
     bool has_tree = site_shares(books->site, policy_name(policy))->trees->len > 0;
     bool priced = parts & VALUE_YIELDS || (parts & VALUE_SLURM && has_tree);

@@ -6,5 +6,5 @@
 #define BY_LAB_AND_MONTH ((Grouping){{KEY_LAB, KEY_MONTH}, 2})
 
 /* As books_value. `by_month` is the coverage's period under the policy, grouped so. */
-Value *value_of_usage(Books *books, const Coverage *coverage, Policy *policy, unsigned parts,
-                      const Totals *by_month, GError **error);
+ContributionValue *value_of_usage(Books *books, const Coverage *coverage, Policy *policy,
+                                  unsigned parts, const Totals *by_month, GError **error);

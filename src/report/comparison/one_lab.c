@@ -1,6 +1,6 @@
 /* one_lab.c - what a change of policy does to one lab, for its statement. */
 #include "report/comparison/parts.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 #include <math.h>
 

@@ -27,7 +27,7 @@ static int by_falling_width(const void *left, const void *right)
 
 /* A ledger that leaves labs out speaks only for what its own labs hold in Slurm, unless statements
  * go by it. */
-static double part_of_cluster(const Value *value)
+static double part_of_cluster(const ContributionValue *value)
 {
     double held = 0, others = 0;
     for (const LabWorth *lab = value->labs; lab < value->labs + value->lab_count; lab++)
@@ -36,7 +36,7 @@ static double part_of_cluster(const Value *value)
 }
 
 /* Of Gap, widest first. */
-static GArray *list_gaps(const Value *value, double part, unsigned *contributors)
+static GArray *list_gaps(const ContributionValue *value, double part, unsigned *contributors)
 {
     GArray *gaps = g_array_new(false, false, sizeof(Gap));
     for (const LabWorth *lab = value->labs; lab < value->labs + value->lab_count; lab++) {
@@ -51,7 +51,7 @@ static GArray *list_gaps(const Value *value, double part, unsigned *contributors
     return gaps;
 }
 
-static Table *gaps_table(const Value *value, const GArray *gaps)
+static Table *gaps_table(const ContributionValue *value, const GArray *gaps)
 {
     static const Column columns[] = {
         {"lab", "Lab", .type = COLUMN_TEXT},
@@ -75,7 +75,8 @@ static Table *gaps_table(const Value *value, const GArray *gaps)
     return table;
 }
 
-static void say_gaps(const Value *value, const GArray *gaps, unsigned contributors, Draft *draft)
+static void say_gaps(const ContributionValue *value, const GArray *gaps, unsigned contributors,
+                     Draft *draft)
 {
     static const char *const statements[] = {[SHARES_TREE] = "Slurm's shares",
                                              [SHARES_CONTRIBUTIONS] = "the ledger's shares",
@@ -93,7 +94,7 @@ static void say_gaps(const Value *value, const GArray *gaps, unsigned contributo
 
 void finance_add_share_gaps(const Finance *finance)
 {
-    const Value *value = finance->figures->value;
+    const ContributionValue *value = finance->figures->value;
     Document *document = finance->report->document;
     double part = part_of_cluster(value);
     unsigned contributors = 0;

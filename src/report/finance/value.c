@@ -42,8 +42,8 @@ static void say_savings(const Payback *payback, Draft *draft)
 
 static void say_cost_of_an_hour(const FinanceFigures *figures, Draft *draft)
 {
-    const Value *value = figures->value;
-    Yield sum = {0};
+    const ContributionValue *value = figures->value;
+    ShareHours sum = {0};
     for (const LabWorth *lab = value->labs; lab < value->labs + value->lab_count; lab++) {
         sum.delivered += lab->worth.in_period.delivered;
         sum.written_off += lab->worth.in_period.written_off;

@@ -4,7 +4,7 @@
 #include "fairbill/base/words.h"
 #include "fairbill/finance/payback.h"
 
-static void say_to_date(GString *note, const Value *value)
+static void say_to_date(GString *note, const ContributionValue *value)
 {
     if (value->since == value->period.first) {
         g_string_append(
@@ -20,7 +20,7 @@ static void say_to_date(GString *note, const Value *value)
     g_string_append_c(note, '.');
 }
 
-static void say_shares(GString *note, const Value *value)
+static void say_shares(GString *note, const ContributionValue *value)
 {
     g_string_printf(
         note,
@@ -32,7 +32,7 @@ static void say_shares(GString *note, const Value *value)
                               "the ledger would give.");
 }
 
-static void say_nodes(GString *note, const Value *value)
+static void say_nodes(GString *note, const ContributionValue *value)
 {
     g_string_assign(note, "Core hours or GPU hours of the nodes that the ledger names. Idle "
                           "includes time that they were down.");
@@ -44,7 +44,7 @@ static void say_nodes(GString *note, const Value *value)
                                words_count(period_days(value->period), "day", "days").text);
 }
 
-char *value_view_note(const Value *value, ValueView view)
+char *value_view_note(const ContributionValue *value, ValueView view)
 {
     GString *note = g_string_new(NULL);
     if (view == VIEW_SHARES)

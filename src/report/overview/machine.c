@@ -3,7 +3,7 @@
 #include "report/overview/machine.h"
 
 #include "report/partition_names.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 #include "report/usage_charts.h"
 
 static void add_capacity(const Figures *figures, Document *document)

@@ -162,7 +162,7 @@ static void add_change(const Figures *figures, const Bill *bill, Document *docum
     if (change.rest->len > 0)
         document_add_paragraph(document, draft_remark(&change));
     g_autoptr(GString) excuse = g_string_new(NULL);
-    change_excuse(figures, excuse);
+    change_say_why_none(figures, excuse);
     if (excuse->len > 0)
         document_add_note(document, excuse->str);
 }

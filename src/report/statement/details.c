@@ -3,7 +3,7 @@
  * Each has a limit, so that no lab gets more than four pages. The CSV file has the rest. */
 #include "report/partition_names.h"
 #include "report/statement/parts.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 enum {
     MOST_PARTITIONS = 5,

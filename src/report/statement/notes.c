@@ -62,7 +62,7 @@ void notes_add(const Statement *statement, const Advice *advice, Document *docum
     explain_waits(statement, text);
     explain_savings(statement, advice, text);
     explain_adjustments(statement, text);
-    change_excuse(statement->figures, text);
+    change_say_why_none(statement->figures, text);
     say(text, "Policy: %s.", statement->scope->policy);
     g_string_prepend(text, "Notes. ");
     document_add_note(document, text->str);

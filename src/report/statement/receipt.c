@@ -1,6 +1,6 @@
 /* receipt.c - one lab's bill as it reads it: from list price, through each deduction, to funds. */
 #include "report/statement/parts.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 /* Page one names this many adjustments and entries, subsidies, and funds. Past that they are joined
  * there, and listed later. The CSV file has every line. */

@@ -1,6 +1,6 @@
 /* explain.c - an explanation as words and tables that can be checked by hand. */
 #include "fairbill/report/working.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 #include <math.h>
 

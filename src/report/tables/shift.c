@@ -1,6 +1,6 @@
 /* shift.c - old-against-new figures as columns, alike in every table that shows them. */
 #include "report/tables/shift.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 #include <math.h>
 

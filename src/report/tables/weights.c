@@ -190,7 +190,7 @@ static void account_for_weight(const WeightList *list, const Model *model, GStri
                                weight.overridden ? "by an override" : "as slurm.conf has it");
 }
 
-char *weights_account(const WeightList *list, const Model *model)
+char *weights_explanation(const WeightList *list, const Model *model)
 {
     GString *out = g_string_new(NULL);
     account_for_weight(list, model, out);

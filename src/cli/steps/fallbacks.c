@@ -1,5 +1,5 @@
 /* fallbacks.c - tells of the usage that the site's fallback priced. */
-#include "cli/fallbacks.h"
+#include "cli/steps/fallbacks.h"
 
 #include "cli/invocation.h"
 #include "fairbill/base/words.h"

@@ -1,5 +1,5 @@
 /* jobs.c - one job's runs, and what they cost with nothing prepaid. */
-#include "finance/bills/jobs.h"
+#include "finance/entries/jobs.h"
 
 #include "fairbill/finance/finance.h"
 #include "finance/charging/usage_lines.h"

@@ -1,7 +1,7 @@
 /* charges.c - a bill grouped by the keys that its lines have. */
 #include "fairbill/finance/charges.h"
 
-#include "finance/bills/charge_rows.h"
+#include "finance/splits/charge_rows.h"
 
 static const char *other_label(const BillLine *line)
 {

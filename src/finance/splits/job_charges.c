@@ -1,7 +1,7 @@
 /* job_charges.c - the charges of one job, run by run, as its months bill them. */
 #include "fairbill/finance/finance.h"
-#include "finance/bills/jobs.h"
-#include "finance/bills/month_split.h"
+#include "finance/entries/jobs.h"
+#include "finance/splits/month_split.h"
 
 static void add_to_run(const UsagePart *part, void *context)
 {

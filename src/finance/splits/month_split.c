@@ -3,7 +3,7 @@
  * While the month is summed, so are rows by those keys. Each row lies within one stretch, and takes
  * the cents that fall on it when the stretch's rows are laid end to end in order of their labels.
  */
-#include "finance/bills/month_split.h"
+#include "finance/splits/month_split.h"
 
 #include "fairbill/base/slots.h"
 #include "finance/budgets/spending.h"

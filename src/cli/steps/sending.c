@@ -1,5 +1,5 @@
 /* sending.c - what the commands that send mail share. */
-#include "cli/sending.h"
+#include "cli/steps/sending.h"
 
 #include "fairbill/base/file.h"
 #include "fairbill/books/completeness.h"

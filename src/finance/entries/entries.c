@@ -1,5 +1,5 @@
 /* entries.c - entries.csv: charges, credits and refunds that are entered by hand. */
-#include "finance/bills/entries.h"
+#include "finance/entries/entries.h"
 
 #include "fairbill/base/file.h"
 #include "fairbill/base/sheet.h"

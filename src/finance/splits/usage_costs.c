@@ -2,7 +2,7 @@
  *
  * Each key has a split of its own, so that its cents are those of `charges --by` that key. */
 #include "fairbill/finance/finance.h"
-#include "finance/bills/month_split.h"
+#include "finance/splits/month_split.h"
 
 static const GroupKey KEYS[] = {KEY_USER, KEY_PARTITION, KEY_HARDWARE};
 

@@ -3,11 +3,11 @@
  * As for usage, outstanding = what the row comes to - all that standing closings billed for it. So
  * it is billed once, and follows its month or its job to other funds if that month is reopened. A
  * row that was billed and is then taken out of the file stays billed. */
-#include "finance/bills/entry_lines.h"
+#include "finance/entries/entry_lines.h"
 
 #include "fairbill/base/words.h"
-#include "finance/bills/entries.h"
-#include "finance/bills/jobs.h"
+#include "finance/entries/entries.h"
+#include "finance/entries/jobs.h"
 
 /* What closings have billed for one row. */
 typedef struct {

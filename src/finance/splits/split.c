@@ -1,7 +1,7 @@
 /* split.c - a bill shared out among users, jobs, days or any other key of usage. */
 #include "fairbill/finance/finance.h"
-#include "finance/bills/charge_rows.h"
-#include "finance/bills/month_split.h"
+#include "finance/splits/charge_rows.h"
+#include "finance/splits/month_split.h"
 
 /* A user's cents are settled first, so that a member's jobs add up to that member. */
 static Grouping keys_for_cents(const ChargesQuery *query)

@@ -1,6 +1,6 @@
 /* bill.c - a whole bill as tables: grouped, line by line, and as a journal. */
 #include "fairbill/base/words.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 static bool is_only_by(const Charges *charges, GroupKey key)
 {

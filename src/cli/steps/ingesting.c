@@ -1,5 +1,5 @@
 /* ingesting.c - dumps into the store, for every command that ingests. */
-#include "cli/ingesting.h"
+#include "cli/steps/ingesting.h"
 
 #include "fairbill/base/words.h"
 

@@ -1,5 +1,5 @@
 /* reporting.c - what `report` and `run` share: from options to a folder of reports. */
-#include "cli/reporting.h"
+#include "cli/steps/reporting.h"
 
 #include "fairbill/finance/closing.h"
 

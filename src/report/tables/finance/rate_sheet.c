@@ -1,6 +1,6 @@
 /* rate_sheet.c - list prices in money, as a table. */
 #include "fairbill/base/words.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 static Words item_words(const MoneyRate *rate)
 {

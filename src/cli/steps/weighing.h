@@ -17,15 +17,17 @@ typedef struct {
     const PricingSettings *settings;
     Policy *policy;
     Day day;
-} Weighing;
+} WeightsQuery;
 
-bool cli_weighing(Invocation *call, Weighing *weighing, GError **error);
+bool cli_weighing(Invocation *call, WeightsQuery *weighing, GError **error);
 
 /* A model named on the command line. */
-const Model *cli_model(const Weighing *weighing, const char *id, GError **error);
+const Model *cli_model(const WeightsQuery *weighing, const char *id, GError **error);
 
 /* Of Model. A table for people has the site's and the common ones, unless --all is given; other
  * formats have all. `also` may be NULL. */
-GPtrArray *cli_listed_models(const Invocation *call, const Weighing *weighing, const Model *also);
+GPtrArray *cli_listed_models(const Invocation *call, const WeightsQuery *weighing,
+                             const Model *also);
 /* Says so if those are not all. */
-void cli_say_unlisted(const Invocation *call, const Weighing *weighing, const GPtrArray *listed);
+void cli_say_unlisted(const Invocation *call, const WeightsQuery *weighing,
+                      const GPtrArray *listed);

@@ -8,7 +8,7 @@
 enum { RATE_DECIMALS = 5 };
 
 typedef struct {
-    const Value *value;
+    const ContributionValue *value;
     const LabWorth *lab;
     const Purchase *purchase; /* NULL on a lab's row */
     const Worth *worth;
@@ -95,7 +95,7 @@ static const Column use_columns[] = {
 
 static void add_use(const Row *row)
 {
-    const Yield *now = &row->worth->in_period, *ever = &row->worth->to_date;
+    const ShareHours *now = &row->worth->in_period, *ever = &row->worth->to_date;
     if (ever->entitled == 0 && ever->used == 0)
         return;
     add_keys(row);
@@ -120,7 +120,7 @@ static const Column cost_columns[] = {
     {0},
 };
 
-static void add_yield_cost(const Row *row, const Yield *yield)
+static void add_yield_cost(const Row *row, const ShareHours *yield)
 {
     double cost = value_whole_units(row->value, yield->written_off);
     table_add_money(row->table, yield->written_off);
@@ -276,7 +276,7 @@ static int by_last_day(const void *left, const void *right)
     return a->purchase->service.last - b->purchase->service.last;
 }
 
-static void add_purchases(Table *table, const Value *value, ValueView view)
+static void add_purchases(Table *table, const ContributionValue *value, ValueView view)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     for (size_t i = 0; i < value->ledger->count; i++)
@@ -289,7 +289,8 @@ static void add_purchases(Table *table, const Value *value, ValueView view)
     }
 }
 
-Table *value_table(const Value *value, ValueView view, ValueRows rows, const char *currency)
+Table *value_table(const ContributionValue *value, ValueView view, ValueRows rows,
+                   const char *currency)
 {
     const Layout *layout = rows == ROWS_PURCHASE ? &views[view].by_purchase : &views[view].by_lab;
     Column columns[G_N_ELEMENTS(use_columns)] = {0}; /* the longest list */

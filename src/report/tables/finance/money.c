@@ -1,5 +1,5 @@
 /* money.c - the columns that tables of money share. */
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 #include "fairbill/base/words.h"
 

@@ -1,12 +1,12 @@
 /* weighing.c - the policy, the day and the models that `weights` and `advise` speak of. */
-#include "cli/weighing.h"
+#include "cli/steps/weighing.h"
 
-bool cli_weighing(Invocation *call, Weighing *weighing, GError **error)
+bool cli_weighing(Invocation *call, WeightsQuery *weighing, GError **error)
 {
     const Site *site = cli_site(call, error);
     if (!site)
         return false;
-    *weighing = (Weighing){.settings = &site->pricing, .day = zone_day(site->zone, cli_now())};
+    *weighing = (WeightsQuery){.settings = &site->pricing, .day = zone_day(site->zone, cli_now())};
     const char *date = cli_value(call, "date");
     if (date && !day_parse(date, &weighing->day, NULL))
         return fail_as(error, ERROR_USAGE, "--date takes a day such as 2026-11-01, not '%s'", date);
@@ -17,7 +17,7 @@ bool cli_weighing(Invocation *call, Weighing *weighing, GError **error)
     return weighing->policy != NULL;
 }
 
-const Model *cli_model(const Weighing *weighing, const char *id, GError **error)
+const Model *cli_model(const WeightsQuery *weighing, const char *id, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autofree char *type = g_ascii_strdown(id, -1);
@@ -35,7 +35,7 @@ static void add_values(GHashTable *set, GHashTable *table)
 }
 
 /* The set of models that the site's settings name, or that its nodes' GPU types are. */
-static GHashTable *sites_models(const Weighing *weighing)
+static GHashTable *sites_models(const WeightsQuery *weighing)
 {
     const PricingSettings *settings = weighing->settings;
     GHashTable *models = g_hash_table_new(NULL, NULL);
@@ -57,7 +57,8 @@ static GHashTable *sites_models(const Weighing *weighing)
     return models;
 }
 
-GPtrArray *cli_listed_models(const Invocation *call, const Weighing *weighing, const Model *also)
+GPtrArray *cli_listed_models(const Invocation *call, const WeightsQuery *weighing,
+                             const Model *also)
 {
     GPtrArray *models = pricing_models(weighing->settings);
     if (also && !g_ptr_array_find(models, also, NULL))
@@ -74,7 +75,7 @@ GPtrArray *cli_listed_models(const Invocation *call, const Weighing *weighing, c
     return models;
 }
 
-void cli_say_unlisted(const Invocation *call, const Weighing *weighing, const GPtrArray *listed)
+void cli_say_unlisted(const Invocation *call, const WeightsQuery *weighing, const GPtrArray *listed)
 {
     g_autoptr(GPtrArray) all = pricing_models(weighing->settings);
     if (all->len > listed->len)

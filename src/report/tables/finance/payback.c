@@ -2,7 +2,7 @@
 #include "fairbill/report/payback.h"
 
 #include "fairbill/base/words.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* collecting.c - runs and settings from the live cluster, for every command that collects. */
-#include "cli/collecting.h"
+#include "cli/steps/collecting.h"
 
-#include "cli/ingesting.h"
+#include "cli/steps/ingesting.h"
 #include "fairbill/base/file.h"
 #include "fairbill/base/words.h"
 #include "fairbill/collect/collect.h"

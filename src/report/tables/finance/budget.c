@@ -1,6 +1,6 @@
 /* budget.c - the table of `budget`. */
 #include "fairbill/report/budget.h"
-#include "report/tables/money.h"
+#include "report/tables/finance/money.h"
 
 enum { QUANTITIES = 4 };
 
