@@ -41,6 +41,8 @@ typedef struct {
 bool grouping_parse(const char *text, unsigned allowed, Grouping *grouping, GError **error);
 /* Puts a key last, unless the grouping has it already. */
 void grouping_add(Grouping *grouping, GroupKey key);
+/* Whether it has a key that only single runs can tell, which the rollup cannot. */
+bool grouping_needs_runs(const Grouping *grouping);
 /* Where a key is in the grouping, or -1. */
 int grouping_find(const Grouping *grouping, GroupKey key);
 

@@ -108,6 +108,14 @@ int grouping_find(const Grouping *grouping, GroupKey key)
     return -1;
 }
 
+bool grouping_needs_runs(const Grouping *grouping)
+{
+    for (size_t i = 0; i < grouping->count; i++)
+        if (key_subject(grouping->keys[i]) > OF_DAY && key_subject(grouping->keys[i]) <= OF_JOB)
+            return true;
+    return false;
+}
+
 void grouping_add(Grouping *grouping, GroupKey key)
 {
     if (grouping_find(grouping, key) < 0)

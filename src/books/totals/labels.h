@@ -3,8 +3,8 @@
 
 #include "fairbill/books/group_by.h"
 
-/* What a label is a function of. The first five have small ids, so that each label is worked out
- * only once. */
+/* What a label is a function of. Those before OF_JOB have small ids, so that each label is worked
+ * out only once. Those after OF_DAY, up to OF_JOB, need single runs. */
 typedef enum { OF_LAB, OF_USER, OF_PRICING, OF_DAY, OF_STATE, OF_JOB, OF_CALLER } Subject;
 
 Subject key_subject(GroupKey key);

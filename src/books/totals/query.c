@@ -204,8 +204,7 @@ static bool wants_member(LabId lab, UserId user, void *context)
 
 static bool needs_runs(const TotalsQuery *query)
 {
-    return query->by_run || has_subject(&query->grouping, OF_STATE) ||
-           has_subject(&query->grouping, OF_JOB);
+    return query->by_run || grouping_needs_runs(&query->grouping);
 }
 
 static bool read_runs(TotalsReading *reading, GError **error)
@@ -225,7 +224,7 @@ TotalsReading *totals_begin(Books *books, const TotalsQuery *query, GArray *read
                                .pricer = pricer_new(books, query->policy),
                                .groups = group_by_new(books, &query->grouping, query->sums)};
     for (GroupKey key = 0; key < KEY_COUNT; key++)
-        if (query->filter.only[key] && key_subject(key) < OF_STATE)
+        if (query->filter.only[key] && key_subject(key) <= OF_DAY)
             reading->conditions[reading->condition_count++] =
                 (Condition){key, key_subject(key), slots_new(sizeof(Met))};
     /* The days are priced even where runs are summed, since some faults, such as GPUs that Slurm

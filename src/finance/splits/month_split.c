@@ -128,7 +128,7 @@ bool month_splits_begin(GPtrArray *splits, Months *months, SplitQuery query, GAr
                         GError **error)
 {
     Period period = has_money(months, query.days) ? query.days : NO_DAYS;
-    bool by_run = grouping_find(&query.keys, KEY_STATE) >= 0;
+    bool by_run = grouping_needs_runs(&query.keys);
     for (query.days = first_month_of(period); !period_is_empty(query.days);
          query.days = next_month_of(period, query.days)) {
         Period month = period_month(query.days.first, 0);
