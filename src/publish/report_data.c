@@ -249,7 +249,8 @@ static bool gather(ReportData *data, Books *books, const ReportRequest *request,
 {
     g_auto(Gathering) all = {books, request, data, readers_new(),
                              .months = months_new(books, request->policy, error)};
-    /* The largest finish first, so that the rest can reuse the memory that they free. */
+    /* The bill is finished first, since the labs and finance need it. The labs' figures come next,
+     * so that the rest can reuse the memory that they free. */
     return all.months && begin_labs(&all, error) && begin_finance(&all, error) &&
            begin_bill(&all, error) && begin_comparison(&all, error) && begin_budgets(&all, error) &&
            books_each_day(books, all.readers, error) && finish_bill(&all, error) &&

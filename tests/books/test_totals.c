@@ -97,6 +97,39 @@ static void says_what_a_filter_missed(void **state)
     assert_string_equal(outcome.err, row->warning);
 }
 
+static void a_filter_is_checked_without_prices(G_GNUC_UNUSED void **state)
+{
+    const char *site = finance_site("[finance]\ncurrency = USD\nprice = 1\n");
+    finance_run(site, "1", "2026-10-02", .hours = 1);
+    finance_close(site, period_of("2026-10"), NULL);
+    write_file(site, "slurm.conf", "NodeName=x1 CPUs=4\nPartitionName=x Nodes=x1\n");
+    const char *err =
+        try_fairbill("charges", "--site", site, "--period", "2026-10", "--partition", "c,d").err;
+    assert_contains(err, "partition 'd' has no usage");
+    assert_lacks(err, "partition 'c'");
+}
+
+/* The first GPU to be tracked is that of job 1, which was submitted first but waited for weeks. */
+static void untracked_gpus_stop_every_grouping(G_GNUC_UNUSED void **state)
+{
+    const char *site = finance_site("[finance]\ncurrency = USD\nprice = 1\n");
+    GString *dump = g_string_new(
+        "JobID|Account|User|Partition|NodeList|State|Submit|Start|End|AllocTRES\n"
+        "1|a|u|g|g1|COMPLETED|2026-10-01T00:00:00|2026-10-21T00:00:00|2026-10-21T01:00:00|"
+        "cpu=1,gres/gpu=1\n");
+    for (int job = 2; job < 100; job++)
+        g_string_append_printf(dump,
+                               "%d|a|u|g|g1|COMPLETED|2026-10-02T00:00:00|2026-10-02T00:00:00|"
+                               "2026-10-02T01:00:00|cpu=1\n",
+                               job);
+    fairbill("ingest", "--site", site, write_file(site, "dump", keep(g_string_free(dump, false))));
+    const char *const keys[] = {"lab", "user", "state", "job"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        assert_contains(
+            try_fairbill("charges", "--site", site, "--period", "2026-10", "--by", keys[i]).err,
+            "seems not yet to have tracked them");
+}
+
 /* Each later run has the id of a preempted one, and differs from it in one thing. */
 static void jobs_that_share_an_id_stay_apart(G_GNUC_UNUSED void **state)
 {
@@ -148,6 +181,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mistyped_filter_is_named),
+        cmocka_unit_test(a_filter_is_checked_without_prices),
+        cmocka_unit_test(untracked_gpus_stop_every_grouping),
         cmocka_unit_test(jobs_that_share_an_id_stay_apart),
         cmocka_unit_test(jobs_need_a_temporary_folder),
         cmocka_unit_test(runs_add_up_to_the_rollup),

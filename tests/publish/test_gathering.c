@@ -1,4 +1,5 @@
-/* test_gathering.c - a report reads each day of the rollup once, as SQLite itself counts. */
+/* test_gathering.c - a report reads each day of the rollup once, as SQLite itself counts, and one
+ * figure's fault does not become another's. */
 #include "publish/report_data.h"
 #include "support/finance_site.h"
 #include "support/support.h"
@@ -92,8 +93,42 @@ static void reads_each_day_once(void **state)
             fail_msg("'%s' ran %d times", (const char *)query, GPOINTER_TO_INT(count));
 }
 
+static const char *statement_of_a(const char *site, const char *period)
+{
+    const char *out = scratch_folder();
+    fairbill("report", "--site", site, "--period", period, "--only", "labs", "--out", out);
+    return read_file(path_in(out, "labs/a.csv"));
+}
+
+/* October is priced for the year to date, and cannot be. Job 1 runs for 12 hours in each month. */
+static void a_refund_needs_only_its_own_job(G_GNUC_UNUSED void **state)
+{
+    const char *site = finance_site("[finance]\ncurrency = USD\nprice = 1\n");
+    finance_runs(site, (FinanceRun[]){{"1", "2026-10-31", 24, .start_hour = 12},
+                                      {"2", "2026-10-05", 1, .lab = "b", .nodes = "x1"},
+                                      {0}});
+    finance_run(site, "3", "2026-11-05", .hours = 1);
+    write_file(site, "entries.csv", "date,lab,amount,reason,job\n2026-11-20,a,,Outage,1\n");
+    assert_contains(statement_of_a(site, "2026-11"), "-24.00");
+}
+
+static void a_month_with_no_price_is_not_charged_again(G_GNUC_UNUSED void **state)
+{
+    const char *site = finance_site("[finance]\ncurrency = USD\nprice from 2026-11-01 = 1\n");
+    finance_run(site, "1", "2026-10-05", .hours = 7);
+    finance_close(site, period_of("2026-10"), NULL);
+    append_file(site, "slurm.conf", "NodeName=x1 CPUs=4\nPartitionName=x Nodes=x1\n");
+    finance_run(site, "2", "2026-10-06", 30, .nodes = "x1");
+    assert_near(csv_number(statement_of_a(site, "2026-10-01..2026-10-15"), "a", "billing_hours"),
+                37, 0);
+}
+
 int main(void)
 {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_refund_needs_only_its_own_job),
+        cmocka_unit_test(a_month_with_no_price_is_not_charged_again),
+    };
     sqlite3_auto_extension((void (*)(void))trace_connection);
-    return run_cases(cases, reads_each_day_once);
+    return run_cases(cases, reads_each_day_once) + cmocka_run_group_tests(tests, NULL, NULL);
 }

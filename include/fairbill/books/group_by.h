@@ -63,6 +63,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TotalsReading, totals_reading_free)
 /* The same from single runs, with the sums of efficiency.h in each row. */
 Totals *books_efficiency(Books *books, TotalsQuery query, GError **error);
 
+/* Sets `warning` as Totals.unmatched would be, for a caller with no totals. It prices nothing. */
+bool books_unmatched(Books *books, Period period, const Filter *filter, char **warning,
+                     GError **error);
+
 /* Whether a filter keeps a label of one key, for rows that come from elsewhere. A lab is also kept
  * under its former accounts. */
 bool filter_keeps(const Filter *filter, const Site *site, GroupKey key, const char *label);

@@ -216,17 +216,23 @@ static bool read_runs(TotalsReading *reading, GError **error)
                               of_members ? wants_member : NULL, read_run, reading, error);
 }
 
-TotalsReading *totals_begin(Books *books, const TotalsQuery *query, GArray *readers)
+static TotalsReading *reading_new(Books *books, const TotalsQuery *query)
 {
     TotalsReading *reading = g_new(TotalsReading, 1);
     *reading = (TotalsReading){.books = books,
                                .query = *query,
-                               .pricer = pricer_new(books, query->policy),
                                .groups = group_by_new(books, &query->grouping, query->sums)};
     for (GroupKey key = 0; key < KEY_COUNT; key++)
         if (query->filter.only[key] && key_subject(key) <= OF_DAY)
             reading->conditions[reading->condition_count++] =
                 (Condition){key, key_subject(key), slots_new(sizeof(Met))};
+    return reading;
+}
+
+TotalsReading *totals_begin(Books *books, const TotalsQuery *query, GArray *readers)
+{
+    TotalsReading *reading = reading_new(books, query);
+    reading->pricer = pricer_new(books, query->policy);
     /* The days are priced even where runs are summed, since some faults, such as GPUs that Slurm
      * did not yet track, show only in the order of days. */
     add_reader(readers, (DayReader){reading->pricer, query->period,
@@ -251,4 +257,27 @@ Totals *books_totals(Books *books, const TotalsQuery *query, GError **error)
     g_autoptr(GArray) readers = readers_new();
     g_autoptr(TotalsReading) reading = totals_begin(books, query, readers);
     return books_each_day(books, readers, error) ? totals_finish(reading, error) : NULL;
+}
+
+/* A partition is told from a venue, which needs no tariff. */
+static void meet_unpriced(const DailyUse *use, G_GNUC_UNUSED const Charge *none, void *context)
+{
+    TotalsReading *reading = context;
+    VenueId venue = use->holding.venue;
+    VenuePricing pricing = {store_venue(reading->books->store, venue), .hardware = "",
+                            .index = venue};
+    meet_day(use, &(Charge){.pricing = &pricing}, reading);
+}
+
+bool books_unmatched(Books *books, Period period, const Filter *filter, char **warning,
+                     GError **error)
+{
+    g_autoptr(TotalsReading) reading =
+        reading_new(books, &(TotalsQuery){period, .grouping = BY_LAB, .filter = *filter});
+    g_autoptr(GArray) readers = readers_new();
+    if (reading->condition_count > 0)
+        add_reader(readers, (DayReader){NULL, period, meet_unpriced, reading});
+    bool read = books_each_day(books, readers, error);
+    *warning = read ? unmatched_values(reading) : NULL;
+    return read;
 }

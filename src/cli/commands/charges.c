@@ -57,15 +57,13 @@ static void print_charges(const Invocation *call, const Charges *charges, bool b
 }
 
 /* A misspelt name would otherwise just be missing from the total. */
-static void warn_of_filter(Invocation *call, Books *books, const ChargesQuery *query)
+static bool warn_of_filter(Books *books, const ChargesQuery *query, GError **error)
 {
-    if (filter_is_empty(&query->filter))
-        return;
-    TotalsQuery usage = {query->period, books_policy(books, cli_value(call, "policy"), NULL),
-                         BY_LAB, .filter = query->filter};
-    g_autoptr(Totals) totals = usage.policy ? books_totals(books, &usage, NULL) : NULL;
-    if (totals && totals->unmatched)
-        cli_warn("%s", totals->unmatched);
+    g_autofree char *warning = NULL;
+    bool read = books_unmatched(books, query->period, &query->filter, &warning, error);
+    if (warning)
+        cli_warn("%s", warning);
+    return read;
 }
 
 static void print_focus(Books *books, const Bill *bill)
@@ -129,8 +127,8 @@ static bool run(Invocation *call, GError **error)
         print_focus(books, charges->bill);
     else
         print_charges(call, charges, by_line);
-    warn_of_filter(call, books, &query);
-    return say_how_far_they_hold(books, charges->bill, policy, error);
+    return warn_of_filter(books, &query, error) &&
+           say_how_far_they_hold(books, charges->bill, policy, error);
 }
 
 const Command charges_command = {

@@ -177,9 +177,8 @@ static Holding holding_of(const Charger *charger, const StoredRun *run)
     return holding;
 }
 
-/* `in_order` is for a walk over all of the month's runs, which can show that GPUs were untracked.
- */
-static void visit_days_of_run(const ChargedWalk *walk, const StoredRun *run, bool in_order)
+/* `watch_gpus` lets the pricer look for untracked GPUs here, where it is not shown the rollup. */
+static void visit_days_of_run(const ChargedWalk *walk, const StoredRun *run, bool watch_gpus)
 {
     Charger *charger = walk->charger;
     const int64_t *midnights = charger->midnights;
@@ -200,8 +199,8 @@ static void visit_days_of_run(const ChargedWalk *walk, const StoredRun *run, boo
         use.held = run_held_within(&run->times, midnights[at], midnights[at + 1]);
         Charge charge;
         if (use.held.seconds > 0 &&
-            (in_order ? pricer_charge_day(charger->pricer, &use, walk->days.first, &charge)
-                      : pricer_charge(charger->pricer, &use.holding, use.held, &charge)))
+            (watch_gpus ? pricer_charge_day(charger->pricer, &use, walk->days.first, &charge)
+                        : pricer_charge(charger->pricer, &use.holding, use.held, &charge)))
             visit_use(walk, &(PricedUse){.use = &use, .charge = &charge, .run = run},
                       on_own_nodes ? own_nodes_part(charger->own, use.day) : 0);
     }
@@ -281,13 +280,17 @@ static void visit_day(const DailyUse *use, const Charge *charge, void *walk)
     visit_use(walk, &(PricedUse){.use = use, .charge = charge}, 0);
 }
 
-bool charger_walk_begin(const ChargedWalk *walk, GArray *readers)
+static bool rollup_will_do(const Charger *charger)
 {
-    const Charger *charger = walk->charger;
-    bool rollup_will_do = charger->same_places && charger->same_days;
-    if (rollup_will_do)
-        add_reader(readers, (DayReader){charger->pricer, walk->days, visit_day, (void *)walk});
-    return rollup_will_do;
+    return charger->same_places && charger->same_days;
+}
+
+/* The days are priced even for a walk by run, since untracked GPUs show best in order of day. */
+void charger_walk_begin(const ChargedWalk *walk, GArray *readers)
+{
+    if (rollup_will_do(walk->charger))
+        add_reader(readers, (DayReader){walk->charger->pricer, walk->days,
+                                        walk->by_run ? NULL : visit_day, (void *)walk});
 }
 
 static void deduct_own_use(const PricedUse *priced, const Amount parts[BILLING_PARTS],
@@ -300,37 +303,54 @@ static void deduct_own_use(const PricedUse *priced, const Amount parts[BILLING_P
                     walk->context);
 }
 
-static bool visit_owners_run(const StoredRun *run, void *walk, G_GNUC_UNUSED GError **error)
+static bool visit_run(const StoredRun *run, void *context, G_GNUC_UNUSED GError **error)
 {
-    visit_days_of_run(walk, run, false);
+    const ChargedWalk *walk = context;
+    visit_days_of_run(walk, run, !rollup_will_do(walk->charger));
     return true;
 }
 
-/* The rollup does not say which nodes were used, so the owners' runs are read as well. */
 bool charger_walk_finish(const ChargedWalk *walk, GError **error)
 {
-    ChargedWalk deducting = {walk->charger, walk->days, deduct_own_use, (void *)walk};
-    return pricer_check(walk->charger->pricer, error) &&
-           (!walk->charger->own || each_run_of_owners(&deducting, visit_owners_run, error));
+    Charger *charger = walk->charger;
+    if (rollup_will_do(charger) && !pricer_check(charger->pricer, error))
+        return false;
+    if (walk->by_run || !rollup_will_do(charger)) {
+        const int64_t *midnights = charger->midnights;
+        Day first = charger->month.first;
+        return store_each_run(charger->books->store, midnights[walk->days.first - first],
+                              midnights[walk->days.last + 1 - first], visit_run, (void *)walk,
+                              error) &&
+               pricer_check(charger->pricer, error);
+    }
+    /* The rollup does not say which nodes were used, so the owners' runs are read as well. */
+    ChargedWalk deducting = {charger, walk->days, deduct_own_use, .context = (void *)walk};
+    return !charger->own || each_run_of_owners(&deducting, visit_run, error);
 }
 
-static bool visit_next_run(const StoredRun *run, void *walk, G_GNUC_UNUSED GError **error)
+/* With a pricer of its own, since the charger's may have met the faults of the whole month. */
+static bool check_runs(const Charger *charger, const GArray *runs, GError **error)
 {
-    visit_days_of_run(walk, run, true);
-    return true;
+    g_autoptr(Pricer) pricer = pricer_new(charger->books, charger->policy);
+    MonthBounds bounds = charger_bounds(charger);
+    for (unsigned i = 0; i < runs->len; i++) {
+        const StoredRun *run = &g_array_index(runs, StoredRun, i);
+        Held held = run_held_within(&run->times, bounds.from, bounds.to);
+        Holding holding = holding_of(charger, run);
+        Charge charge;
+        if (held.seconds > 0 && !run_is_runaway(&run->times))
+            pricer_charge(pricer, &holding, held, &charge);
+    }
+    return pricer_check(pricer, error);
 }
 
 bool charger_walk_runs(const ChargedWalk *walk, const GArray *runs, GError **error)
 {
-    const Charger *charger = walk->charger;
-    for (unsigned i = 0; runs && i < runs->len; i++)
+    if (!check_runs(walk->charger, runs, error))
+        return false;
+    for (unsigned i = 0; i < runs->len; i++)
         charger_visit_run(walk, &g_array_index(runs, StoredRun, i));
-    Day first = charger->month.first;
-    return (runs ||
-            store_each_run(charger->books->store, charger->midnights[walk->days.first - first],
-                           charger->midnights[walk->days.last + 1 - first], visit_next_run,
-                           (void *)walk, error)) &&
-           pricer_check(charger->pricer, error);
+    return true;
 }
 
 bool charger_check_records(const Charger *charger, GError **error)

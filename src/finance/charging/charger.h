@@ -39,17 +39,17 @@ typedef struct {
     Period days; /* of its month */
     ChargedVisit visit;
     void *context;
+    bool by_run; /* the visit needs each run; else the rollup is read where it will do */
 } ChargedWalk;
 
-/* A walk over all usage, in a pass that pricer.h describes. It returns false, and adds no reader,
- * where the rollup was not made with the charger's days and nodes. The walk outlives the pass. */
-bool charger_walk_begin(const ChargedWalk *walk, GArray *readers);
-/* Both of these fail if anything could not be priced. */
+/* A walk over all usage, in a pass that pricer.h describes. A charger takes only one. */
+void charger_walk_begin(const ChargedWalk *walk, GArray *readers);
+/* Fails if anything could not be priced. */
 bool charger_walk_finish(const ChargedWalk *walk, GError **error);
-/* A walk over single runs: those of `runs`, or with NULL all that the store has. */
-bool charger_walk_runs(const ChargedWalk *walk, const GArray *runs, GError **error);
 
-/* For a run of a month that one of those has found no fault with. */
+/* A walk over some runs, as StoredRun. It fails only if one of those cannot be priced. */
+bool charger_walk_runs(const ChargedWalk *walk, const GArray *runs, GError **error);
+/* The same for one run that is known to have a price. */
 void charger_visit_run(const ChargedWalk *walk, const StoredRun *run);
 
 /* Fails with ERROR_INCOMPLETE where the walks so far met runs that may be owed a deduction, but

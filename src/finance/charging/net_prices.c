@@ -150,7 +150,8 @@ static double price_of_run(void *context, const StoredRun *run, const char *part
     for (unsigned i = 0; i < prices->priced->len; i++) {
         pricing.month = &g_array_index(prices->priced, PricedMonth, i);
         pricing.daily = NULL;
-        ChargedWalk walk = {pricing.month->charger, pricing.month->days, add_day, &pricing};
+        ChargedWalk walk = {pricing.month->charger, pricing.month->days, add_day,
+                            .context = &pricing};
         charger_visit_run(&walk, run);
     }
     return pricing.billing > 0 ? pricing.money / pricing.billing : 0;

@@ -9,8 +9,8 @@ typedef struct {
 struct UsageSums {
     ChargedWalk walk;
     const Site *site;
-    GArray *readers;    /* of the pass that it is in; NULL where it reads single runs */
-    const GArray *runs; /* or NULL for all */
+    GArray *readers; /* of the pass that it is in, or NULL where it has `runs` */
+    const GArray *runs;
     Grouping grouping;
     GroupBy *kinds;      /* of use; a row's data is its Stretch on each day of the month */
     GHashTable *by_name; /* of Stretch: by lab, days and terms */
@@ -133,14 +133,13 @@ static void add_parts(const PricedUse *priced, const Amount parts[BILLING_PARTS]
     }
 }
 
-UsageSums *usage_sums_of_runs(Charger *charger, const GArray *runs)
+static UsageSums *sums_new(Charger *charger)
 {
     Books *books = charger_books(charger);
     UsageSums *sums = g_new(UsageSums, 1);
     *sums = (UsageSums){
-        .walk = {charger, charger_month(charger), add_parts, sums},
+        .walk = {charger, charger_month(charger), add_parts, .context = sums},
         .site = books->site,
-        .runs = runs,
         .grouping = BY_LAB,
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stretch_free),
         .watchers = g_array_new(false, false, sizeof(Watcher)),
@@ -152,9 +151,17 @@ UsageSums *usage_sums_of_runs(Charger *charger, const GArray *runs)
 
 UsageSums *usage_sums_begin(Charger *charger, bool by_run, GArray *readers)
 {
-    UsageSums *sums = usage_sums_of_runs(charger, NULL);
-    if (!by_run && charger_walk_begin(&sums->walk, readers))
-        sums->readers = g_array_ref(readers);
+    UsageSums *sums = sums_new(charger);
+    sums->walk.by_run = by_run;
+    sums->readers = g_array_ref(readers);
+    charger_walk_begin(&sums->walk, readers);
+    return sums;
+}
+
+UsageSums *usage_sums_of_runs(Charger *charger, const GArray *runs)
+{
+    UsageSums *sums = sums_new(charger);
+    sums->runs = runs;
     return sums;
 }
 

@@ -42,8 +42,8 @@ Charger *months_charger_as_asked(Months *months, Period month, GError **error);
 Charger *months_charger_under(Months *months, Policy *policy, Period month, GError **error);
 
 /* The sums of one of those chargers, which may not be finished yet. The months own them, so each
- * month is summed once. Unless they are known already, they join the pass of `readers`, or with
- * NULL have one of their own. */
+ * month is summed once. The first call begins them: by run or not, which gives the same sums, and
+ * in the pass of `readers`, or with NULL in one of their own. */
 UsageSums *months_sums(Months *months, Charger *charger, bool by_run, GArray *readers);
 
 /* Whether an input added or changed anything between two moments. */

@@ -114,23 +114,24 @@ MonthSplit *month_split_begin(Months *months, UsageSums *sums, const SplitQuery 
     return split;
 }
 
-static bool has_money(const Months *months, Period period)
+static bool has_price(const Months *months, Period days)
 {
-    bool found = months->books->site->finance.currency;
-    for (unsigned i = 0; i < months->closings->len; i++) {
-        const Closing *closing = months->closings->pdata[i];
-        found |= closing->standing && closing->currency && periods_meet(closing->month, period);
-    }
-    return found;
+    const Site *site = months->books->site;
+    const Closing *closing = months_closing(months, period_month(days.first, 0));
+    return closing && !is_what_if(site, closing, months->asked)
+               ? closing->currency != NULL
+               : finance_price_on(&site->finance, days.last) != NO_PRICE;
 }
 
 bool month_splits_begin(GPtrArray *splits, Months *months, SplitQuery query, GArray *readers,
                         GError **error)
 {
-    Period period = has_money(months, query.days) ? query.days : NO_DAYS;
+    Period period = query.days;
     bool by_run = grouping_needs_runs(&query.keys);
     for (query.days = first_month_of(period); !period_is_empty(query.days);
          query.days = next_month_of(period, query.days)) {
+        if (query.only_money && !has_price(months, query.days))
+            continue;
         Period month = period_month(query.days.first, 0);
         Charger *charger = months_charger_as_asked(months, month, error);
         MonthSplit *split =
@@ -233,5 +234,5 @@ ChargedWalk month_split_walk(MonthSplit *split, PartVisit visit, void *context)
     split->places = g_new(RowPlace, group_by_rows(split->groups)->len);
     lay_out_rows(split);
     return (ChargedWalk){usage_sums_charger(split->sums), split->query.days, share_out_piece,
-                         split};
+                         .context = split};
 }

@@ -8,10 +8,11 @@ typedef struct MonthSplit MonthSplit;
 
 typedef struct {
     Period days; /* of one month */
-    /* Cents are settled in their order, so that the parts of any one value of the first key are
-     * within a cent of true. Lines tell LINE_KEYS, so they are not among them. */
+    /* Cents are settled in the order of these, so each value of the first is rounded only once for
+     * each line. LINE_KEYS are not among them, since every part has those labels anyway. */
     Grouping keys;
-    Filter filter; /* on the lab, or on those keys */
+    Filter filter;   /* on the lab, or on those keys */
+    bool only_money; /* the caller needs no hours, so months with no price are left out */
 } SplitQuery;
 
 /* Before the sums are read. They outlive it. */
@@ -25,8 +26,7 @@ static inline GPtrArray *month_splits_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)month_split_free);
 }
 
-/* Adds a split for each month of `query.days`, which may be any period. Months that have no money
- * need none, so it adds nothing where all are such. */
+/* Adds a split for each month of `query.days`, which may be any period. */
 bool month_splits_begin(GPtrArray *splits, Months *months, SplitQuery query, GArray *readers,
                         GError **error);
 

@@ -96,7 +96,7 @@ Charges *months_charges(Months *months, const ChargesQuery *query, GError **erro
     Books *books = months->books;
     g_autoptr(GArray) readers = readers_new();
     g_autoptr(GPtrArray) splits = month_splits_new();
-    SplitQuery split = {query->period, keys_for_cents(query), *filter};
+    SplitQuery split = {query->period, keys_for_cents(query), .filter = *filter};
     if (needs_usage(query) && !month_splits_begin(splits, months, split, readers, error))
         return NULL;
     g_autoptr(Bill) bill =

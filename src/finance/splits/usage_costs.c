@@ -50,7 +50,8 @@ UsageCosts *usage_costs_begin(Months *months, Period period, const char *lab, GA
     bool ok = true;
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
         costs->splits[i] = month_splits_new();
-        SplitQuery query = {period, {{KEYS[i]}, 1}, .filter.only[KEY_LAB] = lab};
+        SplitQuery query = {
+            period, {{KEYS[i]}, 1}, .filter.only[KEY_LAB] = lab, .only_money = true};
         if (ok && (KEYS[i] != KEY_HARDWARE || period_is_long(period)))
             ok = month_splits_begin(costs->splits[i], months, query, readers, error);
     }
