@@ -123,10 +123,20 @@ static bool has_price(const Months *months, Period days)
                : finance_price_on(&site->finance, days.last) != NO_PRICE;
 }
 
+static bool has_money(const Months *months, Period period)
+{
+    for (Period days = first_month_of(period); !period_is_empty(days);
+         days = next_month_of(period, days))
+        if (has_price(months, days))
+            return true;
+    return months->books->site->finance.currency != NULL;
+}
+
 bool month_splits_begin(GPtrArray *splits, Months *months, SplitQuery query, GArray *readers,
                         GError **error)
 {
     Period period = query.days;
+    query.only_money |= !has_money(months, period);
     bool by_run = grouping_needs_runs(&query.keys);
     for (query.days = first_month_of(period); !period_is_empty(query.days);
          query.days = next_month_of(period, query.days)) {

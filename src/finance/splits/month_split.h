@@ -26,7 +26,8 @@ static inline GPtrArray *month_splits_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)month_split_free);
 }
 
-/* Adds a split for each month of `query.days`, which may be any period. */
+/* Adds a split for each month of `query.days`, which may be any period. It adds none where neither
+ * the site nor any of those months has a currency. */
 bool month_splits_begin(GPtrArray *splits, Months *months, SplitQuery query, GArray *readers,
                         GError **error);
 
