@@ -6,7 +6,7 @@
 GBytes *store_cached(Store *store, const char *name, const char *key)
 {
     g_autoptr(Query) query =
-        sql_prepare(store, "SELECT content FROM cache WHERE name = ? AND key = ?", NULL);
+        store_query(store, "SELECT content FROM cache WHERE name = ? AND key = ?", NULL);
     if (!query)
         return NULL;
     sql_bind_text(query, name);
@@ -25,7 +25,7 @@ typedef struct {
 static bool save_row(Store *store, void *context, GError **error)
 {
     const CacheRow *row = context;
-    g_autoptr(Query) insert = sql_prepare(store, "REPLACE INTO cache VALUES (?, ?, ?)", error);
+    g_autoptr(Query) insert = store_query(store, "REPLACE INTO cache VALUES (?, ?, ?)", error);
     if (!insert)
         return false;
     sql_bind_text(insert, row->name);
@@ -37,6 +37,6 @@ static bool save_row(Store *store, void *context, GError **error)
 void store_cache(Store *store, const char *name, const char *key, GBytes *content)
 {
     /* A write that fails inside a transaction could undo the rest of it. */
-    if (!store->changing && sql_handle(store, NULL))
+    if (!store->changing && store_hold(store, NULL))
         store_try_change(store, save_row, &(CacheRow){name, key, text_of_bytes(content)}, NULL);
 }

@@ -1,7 +1,7 @@
 /* closings.c - closed months, as the store keeps them. */
 #include "fairbill/store/closings.h"
 
-#include "store/sql.h"
+#include "store/handle.h"
 
 /* The deductions come last, in their own order. */
 #define LINE_COLUMNS                                                                               \
@@ -60,7 +60,7 @@ static Closing *closing_from_row(Query *row)
 GPtrArray *store_closings(Store *store, GError **error)
 {
     g_autoptr(Query) query =
-        sql_prepare(store,
+        store_query(store,
                     "SELECT id, month, policy, policy_name, folder, currency, decimals, closed,"
                     " closed_by, version, settled_source, reopened, reopened_by, reason,"
                     " early_rules, starts, ends, debit_account, credit_account, accepted"
@@ -80,7 +80,7 @@ GPtrArray *store_closings(Store *store, GError **error)
 
 static Query *prepare_for_closing(Store *store, const char *sql, int64_t closing, GError **error)
 {
-    Query *statement = sql_prepare(store, sql, error);
+    Query *statement = store_query(store, sql, error);
     if (statement)
         sql_bind_int(statement, closing);
     return statement;
@@ -147,7 +147,8 @@ bool store_each_closed_entry(Store *store, const Closing *closing, ClosedLineVis
 bool store_has_prepaid(Store *store, bool *found, GError **error)
 {
     int64_t any = 0;
-    bool read = sql_number(store, "SELECT 1 FROM closing_line WHERE prepaid LIMIT 1", &any, error);
+    bool read = store_hold(store, error) &&
+                sql_number(store, "SELECT 1 FROM closing_line WHERE prepaid LIMIT 1", &any, error);
     *found = any;
     return read;
 }
@@ -198,7 +199,7 @@ bool store_each_kept_file(Store *store, int64_t closing, KeptRole role, KeptFile
 bool store_add_closing(Store *store, Closing *closing, GError **error)
 {
     g_autoptr(Query) insert =
-        sql_prepare(store,
+        store_query(store,
                     "INSERT INTO closing (month, policy, policy_name, folder, currency, decimals,"
                     " closed, closed_by, version, settled_source, early_rules, starts, ends,"
                     " debit_account, credit_account, accepted)"
@@ -256,7 +257,7 @@ bool store_add_closed_lines(Store *store, int64_t closing, const BillLine *lines
                             GError **error)
 {
     g_autoptr(Query) insert =
-        sql_prepare(store,
+        store_query(store,
                     "INSERT INTO closing_line (closing, position, " LINE_COLUMNS
                     ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
                     "?, ?, ?, ?, ?, ?, ?)",

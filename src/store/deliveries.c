@@ -1,13 +1,13 @@
 /* deliveries.c - the record of mail that has been sent. */
 #include "fairbill/store/deliveries.h"
 
-#include "store/sql.h"
+#include "store/handle.h"
 
 #define SAME_DELIVERY " period = ?1 AND audience = ?2 AND lab = ?3 AND address = ?4"
 
 static Query *prepare_for(Store *store, const char *sql, const Delivery *delivery, GError **error)
 {
-    Query *query = sql_prepare(store, sql, error);
+    Query *query = store_query(store, sql, error);
     if (query) {
         sql_bind_text(query, period_name(delivery->period).text);
         sql_bind_text(query, delivery->audience);
@@ -67,7 +67,7 @@ bool store_each_stated(Store *store, const Delivery *delivery, StatedVisit visit
 
 GArray *store_months_closed_since_mailed(Store *store, GError **error)
 {
-    g_autoptr(Query) query = sql_prepare(
+    g_autoptr(Query) query = store_query(
         store,
         "SELECT month FROM closing WHERE reopened IS NULL AND EXISTS (SELECT 1 FROM delivery"
         " WHERE period = month AND audience IN ('lab', 'finance') AND delivery.closing != id) "

@@ -1,4 +1,4 @@
-/* handle.h - what an open store holds. */
+/* handle.h - the inside of an open store, and what store.c offers the rest of this module. */
 #pragma once
 
 #include "store/sql.h"
@@ -24,7 +24,14 @@ struct Store {
 Store *store_open_as(const char *path, const StoreFormat *format, const StoreBasis *basis,
                      void (*on_wait)(void), GError **error);
 
+/* Takes a read lock that lasts until store_release, unless the store is held already. A file that
+ * is not there yet is not created: it reads as empty tables. */
+bool store_hold(Store *store, GError **error);
+/* store_hold, then sql_prepare. */
+Query *store_query(Store *store, const char *sql, GError **error);
+
 /* Makes a change that nothing depends on, without leaving the state being read. It is dropped
- * where the file is read-only, full or in use. Only as a part of a transaction can it fail. */
+ * where the file is read-only, full or in use. Only as a part of a transaction can it fail. The
+ * store must be held. */
 typedef bool (*StoreChange)(Store *store, void *context, GError **error);
 bool store_try_change(Store *store, StoreChange change, void *context, GError **error);

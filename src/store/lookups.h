@@ -13,7 +13,7 @@ void lookups_expire(Lookups *lookups);
 /* A change was rolled back. Every Word goes; the ids that readers were given stay. */
 void lookups_forget(Lookups *lookups);
 
-/* Brings one dictionary, or all, up to the state being read. */
+/* Reads the names that one dictionary, or each, still lacks. The store must be held. */
 bool lookups_load(Store *store, DictionaryKind kind, GError **error);
 bool lookups_load_all(Store *store, GError **error);
 /* Writes the words that were interned since. */

@@ -1,7 +1,7 @@
 /* sources.c - the record of the inputs that the store holds. */
 #include "store/sources.h"
 
-#include "store/sql.h"
+#include "store/handle.h"
 
 bool source_next_id(Store *store, int64_t *id, GError **error)
 {
@@ -20,7 +20,7 @@ static void bind_day(Query *statement, const Source *source, Day day)
 static bool confirm_zone(Store *store, const char *digest, GError **error)
 {
     g_autoptr(Query) update =
-        sql_prepare(store, "UPDATE source SET assumed_zone = NULL WHERE digest = ?", error);
+        store_query(store, "UPDATE source SET assumed_zone = NULL WHERE digest = ?", error);
     if (!update)
         return false;
     sql_bind_text(update, digest);
@@ -32,7 +32,7 @@ bool source_record(Store *store, const Source *source, GError **error)
     if (!source->assumed_zone && !confirm_zone(store, source->digest, error))
         return false;
     g_autoptr(Query) insert =
-        sql_prepare(store,
+        store_query(store,
                     "INSERT INTO source SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,"
                     " ?13, ?14, ?15"
                     " WHERE ?10 OR ?3 = '' OR NOT EXISTS (SELECT 1 FROM source"
@@ -71,7 +71,7 @@ static void source_free(void *data)
 GPtrArray *store_sources(Store *store, GError **error)
 {
     g_autoptr(Query) query =
-        sql_prepare(store,
+        store_query(store,
                     "SELECT id, name, digest, ingested, runs, first_day, last_day, lacks_requeues,"
                     " changed_from, changed_to, clusters, assumed_zone, steps_from, steps_until,"
                     " raw_ids_until FROM source ORDER BY id",

@@ -35,11 +35,9 @@ bool sql_fail(Store *store, int code, GError **error)
 
 Query *sql_prepare(Store *store, const char *sql, GError **error)
 {
-    sqlite3 *db = sql_handle(store, error);
-    if (!db)
-        return NULL;
+    g_assert(store->db);
     sqlite3_stmt *handle = NULL;
-    int code = sqlite3_prepare_v2(db, sql, -1, &handle, NULL);
+    int code = sqlite3_prepare_v2(store->db, sql, -1, &handle, NULL);
     if (code != SQLITE_OK) {
         sql_fail(store, code, error);
         return NULL;
@@ -133,10 +131,8 @@ bool sql_is_null(Query *statement, int column)
 
 bool sql_run(Store *store, const char *script, GError **error)
 {
-    sqlite3 *db = sql_handle(store, error);
-    if (!db)
-        return false;
-    int code = sqlite3_exec(db, script, NULL, NULL, NULL);
+    g_assert(store->db);
+    int code = sqlite3_exec(store->db, script, NULL, NULL, NULL);
     return code == SQLITE_OK || sql_fail(store, code, error);
 }
 

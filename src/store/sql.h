@@ -8,8 +8,9 @@
  *         use(sql_text(query, 0));
  *     return sql_finish(query, error);
  *
- * Reads work on a store whose file is not there yet: every table is empty. Writes go between
- * store_begin and store_commit. No statement is kept across either, or across store_release. */
+ * Nothing here opens the file: the store must be held, by store_hold or store_begin. Writes go
+ * between store_begin and store_commit. No statement is kept across either, or across
+ * store_release. */
 #pragma once
 
 #include <sqlite3.h>
@@ -47,7 +48,5 @@ bool sql_number(Store *store, const char *sql, int64_t *number, GError **error);
 /* The rowid of the last insert. */
 int64_t sql_last_id(Store *store);
 
-/* The connection, holding one consistent state. */
-sqlite3 *sql_handle(Store *store, GError **error);
 /* Sets the error for a result code of SQLite: the file, the cause and what to do. Always false. */
 bool sql_fail(Store *store, int code, GError **error);

@@ -125,12 +125,17 @@ static bool read_file(Store *store, int *version, GError **error)
     return true;
 }
 
-sqlite3 *sql_handle(Store *store, GError **error)
+bool store_hold(Store *store, GError **error)
 {
     int version = 0;
     if (!store->db && !(read_file(store, &version, error) && (version || read_blank(store, error))))
         store_release(store);
-    return store->db;
+    return store->db != NULL;
+}
+
+Query *store_query(Store *store, const char *sql, GError **error)
+{
+    return store_hold(store, error) ? sql_prepare(store, sql, error) : NULL;
 }
 
 void store_release(Store *store)

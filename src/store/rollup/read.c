@@ -148,7 +148,7 @@ bool store_span(Store *store, Period *span, GError **error)
     if (!days_are_current(store, &current, error))
         return false;
     g_autoptr(Query) ends =
-        sql_prepare(store,
+        store_query(store,
                     "SELECT a.day, z.day FROM day a, day z"
                     " WHERE a.day = (SELECT min(day) FROM day) AND a.fingerprint NOT NULL"
                     " AND z.day = (SELECT max(day) FROM day) AND z.fingerprint NOT NULL",

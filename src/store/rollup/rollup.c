@@ -115,7 +115,7 @@ void rollup_take(Rollup *rollup, GArray *parts)
 
 static Query *prepare_for_days(Store *store, const char *sql, Period days, GError **error)
 {
-    Query *query = sql_prepare(store, sql, error);
+    Query *query = store_query(store, sql, error);
     if (query) {
         sql_bind_int(query, days.first);
         sql_bind_int(query, days.last);
@@ -146,12 +146,12 @@ static bool append_part(Store *store, const DayPart *part, GError **error)
     if (packed.length == 0)
         return true;
     g_autoptr(Query) stamp =
-        sql_prepare(store,
+        store_query(store,
                     "INSERT INTO day VALUES (?1, ?2, ?3) ON CONFLICT (day) DO UPDATE"
                     " SET reach = ?2, fingerprint = ?3 WHERE reach < ?2",
                     error);
     g_autoptr(Query) insert =
-        stamp ? sql_prepare(store, "INSERT INTO day_sums VALUES (?, ?)", error) : NULL;
+        stamp ? store_query(store, "INSERT INTO day_sums VALUES (?, ?)", error) : NULL;
     if (!insert)
         return false;
     sql_bind_int(stamp, part->day);
@@ -250,7 +250,7 @@ bool rollup_flush(Rollup *rollup, GError **error)
 
 static Query *prepare_with_basis(Store *store, const char *sql, GError **error)
 {
-    Query *statement = sql_prepare(store, sql, error);
+    Query *statement = store_query(store, sql, error);
     if (statement) {
         sql_bind_int(statement, DAY_SUMS_PACKING);
         sql_bind_text(statement, zone_name(store->basis.zone));

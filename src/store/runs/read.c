@@ -32,7 +32,7 @@ static bool reading_start(Reading *reading, Store *store, RunVisit visit, void *
 {
     GArray *windows = g_array_new(false, false, sizeof(StepWindow));
     *reading = (Reading){store->lookups, windows, visit, context, error, .failed = false};
-    g_autoptr(Query) query = sql_prepare(
+    g_autoptr(Query) query = store_query(
         store, "SELECT steps_from, steps_until FROM source WHERE steps_until ORDER BY 1", error);
     if (!query)
         return false;
@@ -111,7 +111,7 @@ bool store_each_measured_run(Store *store, int64_t from, int64_t to, int step, R
 static GArray *choose_runs(Store *store, MemberTest wants, NodesOfLab nodes_of, void *context,
                            GError **error)
 {
-    if (!lookups_load_all(store, error))
+    if (!store_hold(store, error) || !lookups_load_all(store, error))
         return NULL;
     GArray *members = g_array_new(false, false, sizeof(MemberChoice));
     for (uint32_t id = 0; id < lookups_dictionaries(store->lookups)[MEMBERS].count; id++) {
@@ -186,14 +186,15 @@ VenueId store_venue_placed(Store *store, VenueId venue, const char *placement)
 bool store_has_runs(Store *store, bool *found, GError **error)
 {
     int64_t exists = 0;
-    bool ok = sql_number(store, "SELECT EXISTS (SELECT 1 FROM run)", &exists, error);
+    bool ok = store_hold(store, error) &&
+              sql_number(store, "SELECT EXISTS (SELECT 1 FROM run)", &exists, error);
     *found = exists;
     return ok;
 }
 
 bool store_has_lab(Store *store, const char *name, bool *found, GError **error)
 {
-    g_autoptr(Query) query = sql_prepare(store, "SELECT 1 FROM member WHERE lab = ?", error);
+    g_autoptr(Query) query = store_query(store, "SELECT 1 FROM member WHERE lab = ?", error);
     if (!query)
         return false;
     sql_bind_text(query, name);
@@ -204,7 +205,7 @@ bool store_has_lab(Store *store, const char *name, bool *found, GError **error)
 bool store_each_lone_node(Store *store, void (*visit)(const char *host, void *context),
                           void *context, GError **error)
 {
-    g_autoptr(Query) query = sql_prepare(store, "SELECT name FROM node", error);
+    g_autoptr(Query) query = store_query(store, "SELECT name FROM node", error);
     if (!query)
         return false;
     while (sql_row(query))
@@ -214,7 +215,7 @@ bool store_each_lone_node(Store *store, void (*visit)(const char *host, void *co
 
 bool store_has_gpus_before(Store *store, int64_t time, bool *found, GError **error)
 {
-    g_autoptr(Query) query = sql_prepare(
+    g_autoptr(Query) query = store_query(
         store,
         "SELECT 1 FROM run WHERE submit < ?1 AND submit + " RUN_WAIT " < ?1 AND " RUN_VENUE " IN"
         " (SELECT id FROM venue WHERE devices LIKE '%gres/gpu%')",

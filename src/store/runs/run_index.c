@@ -24,14 +24,14 @@ RunIndex *run_index_new(Store *store, GError **error)
     g_autoptr(RunIndex) index = g_new0(RunIndex, 1);
     memset(index->recent, -1, sizeof index->recent);
     index->add_hour =
-        sql_prepare(store,
+        store_query(store,
                     "INSERT INTO hour VALUES (?1, ?2, ?3) ON CONFLICT (hour) DO UPDATE"
                     " SET last_end = max(last_end, ?2), measured = measured | ?3 WHERE last_end < "
                     "?2 OR measured < ?3",
                     error);
     if (!index->add_hour)
         return NULL;
-    index->add_block = sql_prepare(store, "INSERT OR IGNORE INTO job_block VALUES (?, ?)", error);
+    index->add_block = store_query(store, "INSERT OR IGNORE INTO job_block VALUES (?, ?)", error);
     return index->add_block ? g_steal_pointer(&index) : NULL;
 }
 
@@ -79,7 +79,7 @@ bool run_index_add(RunIndex *index, RunRow *const *rows, size_t count, GError **
 static GArray *starts_of_hours(Store *store, const char *sql, int64_t first, int64_t second,
                                GError **error)
 {
-    g_autoptr(Query) query = sql_prepare(store, sql, error);
+    g_autoptr(Query) query = store_query(store, sql, error);
     if (!query)
         return NULL;
     sql_bind_int(query, first);
@@ -158,7 +158,7 @@ bool store_scan_other_zones(Store *store, const RunRow *row, RowVisit visit, voi
 
 bool rows_bounds(Store *store, Period *bounds, GError **error)
 {
-    g_autoptr(Query) query = sql_prepare(store, "SELECT min(hour), max(last_end) FROM hour", error);
+    g_autoptr(Query) query = store_query(store, "SELECT min(hour), max(last_end) FROM hour", error);
     if (!query)
         return false;
     *bounds = (Period){1, 0};

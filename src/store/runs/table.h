@@ -1,7 +1,8 @@
 /* table.h - whole rows into and out of the table of runs.
  *
  * SQLite is called once for many rows: it hands each to a function as it scans, and takes new ones
- * from a virtual table. Both are about twice as fast as a step for each row. */
+ * from a virtual table. Both are about twice as fast as a step for each row. The store must be
+ * held, as for sql.h. */
 #pragma once
 
 #include "store/handle.h"

@@ -15,7 +15,7 @@ static bool keep_piece(Store *store, const RunRow *run, const RunTimes *piece, G
     if (piece->suspended == 0)
         return true;
     g_autoptr(Query) keep =
-        sql_prepare(store, "INSERT OR IGNORE INTO piece VALUES (?, ?, ?, ?, ?, ?, ?, ?)", error);
+        store_query(store, "INSERT OR IGNORE INTO piece VALUES (?, ?, ?, ?, ?, ?, ?, ?)", error);
     if (!keep)
         return false;
     runs_bind_key(keep, run);
@@ -37,7 +37,7 @@ static int64_t total_until(const GArray *totals, int64_t time)
 
 static bool add_up(Store *store, RunRow *run, GError **error)
 {
-    g_autoptr(Query) pieces = sql_prepare(
+    g_autoptr(Query) pieces = store_query(
         store, "SELECT since, until, suspended FROM piece " OF_RUN " AND until <= ? ORDER BY until",
         error);
     if (!pieces)
@@ -67,7 +67,7 @@ bool store_move_pieces(Store *store, const RunRow *from, const RunRow *to, GErro
 {
     if (from->times.suspended == 0 || rows_share_key(from, to))
         return true;
-    g_autoptr(Query) move = sql_prepare(
+    g_autoptr(Query) move = store_query(
         store, "UPDATE OR REPLACE piece SET (submit, job, task, cluster) = (?, ?, ?, ?) " OF_RUN,
         error);
     if (!move)

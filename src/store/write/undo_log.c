@@ -32,7 +32,7 @@ UndoLog *undo_log_new(Store *store, uint32_t source, GError **error)
     g_autofree char *sql = g_strdup_printf("INSERT OR FAIL INTO replaced SELECT %u, " RUN_COLUMNS
                                            "%s FROM given_runs(?)",
                                            source, use_columns());
-    UndoLog log = {.store = store, .source = source, .insert = sql_prepare(store, sql, error)};
+    UndoLog log = {.store = store, .source = source, .insert = store_query(store, sql, error)};
     if (!log.insert)
         return NULL;
     log.copies = g_ptr_array_new();
@@ -65,7 +65,7 @@ static bool only_goes_on(const RunRow *stored, const RunRow *row)
  * may one dump extend a run twice. */
 static bool try_to_record(UndoLog *log, Extension *extension, GError **error)
 {
-    g_autoptr(Query) insert = sql_prepare(
+    g_autoptr(Query) insert = store_query(
         log->store,
         "INSERT INTO extension SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM extension"
         " WHERE ?1 IN (new_end, old_end) OR (new_end = ?2 AND source = ?3))"
@@ -141,7 +141,7 @@ static bool shorten(const RunRow *stored, void *context)
 
 static bool undo_extensions(Store *store, int64_t first, GError **error)
 {
-    g_autoptr(Query) query = sql_prepare(
+    g_autoptr(Query) query = store_query(
         store, "SELECT new_end, old_end FROM extension WHERE source >= ? AND old_end < new_end",
         error);
     g_autoptr(Query) scan = query ? runs_prepare_scan(store, UNFINISHED_RUNS, error) : NULL;
@@ -166,7 +166,7 @@ static bool undo_extensions(Store *store, int64_t first, GError **error)
 
 static bool run_with(Store *store, const char *sql, int64_t first, GError **error)
 {
-    g_autoptr(Query) step = sql_prepare(store, sql, error);
+    g_autoptr(Query) step = store_query(store, sql, error);
     if (step)
         sql_bind_int(step, first);
     return step && sql_finish(step, error);

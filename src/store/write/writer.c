@@ -31,7 +31,7 @@ static bool prepare(RunWriter *writer, GError **error)
            (writer->insert_measured =
                 runs_prepare_insert(store, "INSERT OR FAIL INTO run", true, error)) &&
            (writer->replace = runs_prepare_insert(store, "REPLACE INTO run", true, error)) &&
-           (writer->remove = sql_prepare(store, "DELETE FROM run " OF_RUN, error)) &&
+           (writer->remove = store_query(store, "DELETE FROM run " OF_RUN, error)) &&
            (writer->index = run_index_new(store, error)) &&
            (writer->undo = undo_log_new(store, writer_source(writer), error));
 }
