@@ -1,6 +1,7 @@
 /* test_store_formats.c - a store of every released format still opens, with the same books.
  *
  * scripts/keep-store made each of them from fixtures/stores/october.txt. */
+#include "fairbill/ingest/undo.h"
 #include "store/format/format.h"
 #include "support/stores.h"
 
@@ -127,12 +128,63 @@ static void the_view_compares_numbers_with_their_text(void **state G_GNUC_UNUSED
                         "7\n");
 }
 
+#define MEASURED_JOB(peak)                                                                         \
+    "JobID|Account|Submit|Start|End|AllocTRES|TotalCPU|MaxRSS|NTasks\n"                            \
+    "7|kelp|1790000000|1790000000|1790000060|cpu=2,mem=3M,node=1|00:30.000||\n"                    \
+    "7.batch|kelp|1790000000|1790000000|1790000060|cpu=2,mem=3M,node=1|00:30.000|" peak "|1\n"
+
+/* As from a release that lacked one of today's quantities, and had one that today's lacks. */
+static const char *store_with_other_quantities(void)
+{
+    const char *path = new_store_path();
+    g_autoptr(Store) store = open_test_store(path);
+    ingest_text(store, MEASURED_JOB("100K"));
+    query_store(path, "ALTER TABLE run RENAME COLUMN used_cpu_ms TO used_other;"
+                      "ALTER TABLE replaced RENAME COLUMN used_cpu_ms TO used_other");
+    return path;
+}
+
+static bool copy_use(const StoredRun *run, void *use, GError **error G_GNUC_UNUSED)
+{
+    *(RunUse *)use = run->use;
+    return true;
+}
+
+static void a_quantity_with_no_column_reads_as_not_measured(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    const char *path = store_with_other_quantities(), *before = query_store(path, SCHEMA);
+    g_autoptr(Store) store = open_test_store(path);
+    RunUse use = {0};
+    assert_ok(store_each_run(store, 1790000000, 1790000060, copy_use, &use, &error), &error);
+    assert_false(use_has(&use, USED_CPU_MS));
+    assert_int_equal(use.values[USED_MEMORY_KIB], 100);
+    assert_string_equal(query_store(path, SCHEMA), before);
+}
+
+static void a_change_adds_the_column_of_a_new_quantity(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    const char *path = store_with_other_quantities();
+    const char *figures = "SELECT coalesce(used_cpu_ms, 'none'), used_memory_kib FROM runs";
+    g_autoptr(Store) store = open_test_store(path);
+    g_autoptr(Store) opened_before = open_test_store(path);
+    assert_int_equal(ingest_text(store, MEASURED_JOB("200K")).measured, 1);
+    assert_string_equal(query_store(path, figures), "30000|200\n");
+
+    g_autoptr(GPtrArray) undone = store_undo(opened_before, 2, 2, 1800000000, &error);
+    assert_ok(undone, &error);
+    assert_string_equal(query_store(path, figures), "none|100\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_opens),
         cmocka_unit_test(numbers_of_any_size_come_through_whole),
         cmocka_unit_test(the_view_compares_numbers_with_their_text),
+        cmocka_unit_test(a_quantity_with_no_column_reads_as_not_measured),
+        cmocka_unit_test(a_change_adds_the_column_of_a_new_quantity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

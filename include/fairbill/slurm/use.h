@@ -1,7 +1,8 @@
 /* use.h - what a run was measured to use of what it held.
  *
  * A new quantity is a name in Quantity, a row in `quantities`, and a use_set in the reader that
- * finds it. The store makes a column for each row. */
+ * finds it. The store's format stays: each store gains the column at its next change, and until
+ * then reads as not measured. */
 #pragma once
 
 #include "fairbill/slurm/run.h"
@@ -48,6 +49,7 @@ typedef struct {
     uint16_t measured;              /* 1 << Quantity */
     uint16_t flags;                 /* of UseFlag */
 } RunUse;
+G_STATIC_ASSERT(QUANTITY_COUNT <= 16); /* the bits of `measured` */
 
 static inline bool use_has(const RunUse *use, Quantity quantity)
 {

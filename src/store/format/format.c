@@ -23,7 +23,9 @@ bool private_file_create(const char *path, GError **error)
 bool format_read(Store *store, int *version, GError **error)
 {
     int64_t application = 0, found = 0, objects = 0;
-    if (!sql_number(store, "PRAGMA application_id", &application, error) ||
+    /* The count also makes SQLite notice columns that another command has added. */
+    if (!sql_number(store, "SELECT count(*) FROM sqlite_master", &objects, error) ||
+        !sql_number(store, "PRAGMA application_id", &application, error) ||
         !sql_number(store, "PRAGMA user_version", &found, error))
         return false;
     *version = (int)found;
@@ -35,9 +37,6 @@ bool format_read(Store *store, int *version, GError **error)
             *version, store->format->version);
     if (application == APPLICATION_ID && found > 0)
         return true;
-
-    if (!sql_number(store, "SELECT count(*) FROM sqlite_master", &objects, error))
-        return false;
     if (application || found || objects)
         return fail_at(error, store->path, 0,
                        "this is another program's database, not a fairbill store; move it away");
@@ -116,7 +115,7 @@ bool format_prepare(Store *store, GError **error)
     if (!format_read(store, &version, error))
         return false;
     if (version == store->format->version)
-        return true;
+        return schema_is_complete(store) || schema_complete(store, error);
 
     g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                              APPLICATION_ID, store->format->version);

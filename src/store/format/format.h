@@ -19,13 +19,16 @@ extern const char closings_schema[], closings_to_format_3[];
 extern const char deliveries_schema[], deliveries_to_format_3[];
 extern const char cache_schema[];
 
-/* After either: gives the runs a column for each measured quantity, and makes the views afresh. */
+/* Whether the runs have a column for each measured quantity. */
+bool schema_is_complete(Store *store);
+/* Adds those that they lack, and makes the views afresh. */
 bool schema_complete(Store *store, GError **error);
 
 /* 0 for a file with nothing in it. Refuses another program's file, and a newer format. */
 bool format_read(Store *store, int *version, GError **error);
 
-/* Inside a transaction: makes the tables of a new store, or backs up and upgrades an older one. */
+/* Inside a transaction: makes the tables of a new store, or backs up and upgrades an older one.
+ * Any store gains the columns of new quantities. */
 bool format_prepare(Store *store, GError **error);
 
 /* An empty file that only its owner may use, unless there is one already. */

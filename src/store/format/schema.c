@@ -3,7 +3,7 @@
  * To change them: raise the version, add a script to upgrades.c, and keep a
  * store of the new format with scripts/keep-store. */
 #include "store/format/format.h"
-#include "store/runs/columns.h"
+#include "store/runs/table.h"
 
 static const char dictionaries[] =
     "CREATE TABLE cluster(id INTEGER PRIMARY KEY, name TEXT NOT NULL);"
@@ -89,11 +89,16 @@ static const char *const schema[] = {
 
 const StoreFormat current_format = {.version = 3, .schema = schema, .upgrades = format_upgrades};
 
+bool schema_is_complete(Store *store)
+{
+    for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++)
+        if (!runs_have_column(store, quantity))
+            return false;
+    return true;
+}
+
 static bool add_column(Store *store, const char *name, GError **error)
 {
-    if (sqlite3_table_column_metadata(store->db, NULL, "run", name, NULL, NULL, NULL, NULL, NULL) ==
-        SQLITE_OK)
-        return true;
     g_autofree char *script = g_strdup_printf(
         "ALTER TABLE run ADD COLUMN %s INT; ALTER TABLE replaced ADD COLUMN %s INT", name, name);
     return sql_run(store, script, error);
@@ -103,7 +108,8 @@ bool schema_complete(Store *store, GError **error)
 {
     g_autoptr(GString) views = g_string_new(runs_view_head);
     for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
-        if (!add_column(store, quantities[quantity].column, error))
+        if (!runs_have_column(store, quantity) &&
+            !add_column(store, quantities[quantity].column, error))
             return false;
         g_string_append_printf(views, ", %s", quantities[quantity].column);
     }

@@ -8,7 +8,8 @@
 #define RUN_COLUMNS RUN_COLUMNS_BEFORE_NAME ", name"
 
 /* The columns that follow those, each after a comma: use_flags, then one for each quantity. All are
- * NULL for a run with no measured use. */
+ * NULL for a run with no measured use. A store may have them in another order, and have more from a
+ * later release, so an INSERT must name them. */
 const char *use_columns(void);
 
 /* SQLite's cost is mostly per column, so four columns hold several numbers each. */

@@ -35,13 +35,23 @@ static void stop_at(sqlite3_context *result, int count, sqlite3_value **values)
         sqlite3_result_int(result, true);
 }
 
+bool runs_have_column(Store *store, Quantity quantity)
+{
+    return sqlite3_table_column_metadata(store->db, NULL, "run", quantities[quantity].column, NULL,
+                                         NULL, NULL, NULL, NULL) == SQLITE_OK;
+}
+
 Query *runs_prepare_scan(Store *store, const char *clauses, GError **error)
 {
+    g_autoptr(GString) use = g_string_new(", use_flags");
+    for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++)
+        g_string_append_printf(
+            use, ", %s", runs_have_column(store, quantity) ? quantities[quantity].column : "NULL");
     g_autofree char *sql =
         g_strdup_printf("SELECT 1 FROM run %s AND CASE WHEN use_flags IS NULL"
                         " THEN stop_at(:scan, name, " RUN_COLUMNS_BEFORE_NAME ")"
                         " ELSE stop_at(:scan, name, " RUN_COLUMNS_BEFORE_NAME "%s) END",
-                        clauses, use_columns());
+                        clauses, use->str);
     return sql_prepare(store, sql, error);
 }
 

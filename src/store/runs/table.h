@@ -11,7 +11,11 @@
 /* On every connection. Returns SQLite's code. */
 int runs_register(sqlite3 *db);
 
-/* Prepares a scan of the runs `FROM run` + `clauses`, which end in a WHERE condition. */
+/* False for a quantity that was added to the program after the store was last changed. */
+bool runs_have_column(Store *store, Quantity quantity);
+
+/* Prepares a scan of the runs `FROM run` + `clauses`, which end in a WHERE condition. A quantity
+ * with no column reads as not measured, so reading never has to change the store. */
 Query *runs_prepare_scan(Store *store, const char *clauses, GError **error);
 /* Runs such a scan, once its own parameters are bound. */
 bool runs_scan(Store *store, Query *scan, RowVisit visit, void *context, GError **error);

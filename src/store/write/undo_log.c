@@ -29,9 +29,9 @@ struct UndoLog {
 
 UndoLog *undo_log_new(Store *store, uint32_t source, GError **error)
 {
-    g_autofree char *sql = g_strdup_printf("INSERT OR FAIL INTO replaced SELECT %u, " RUN_COLUMNS
-                                           "%s FROM given_runs(?)",
-                                           source, use_columns());
+    g_autofree char *sql = g_strdup_printf("INSERT OR FAIL INTO replaced(by_source, " RUN_COLUMNS
+                                           "%s) SELECT %u, " RUN_COLUMNS "%s FROM given_runs(?)",
+                                           use_columns(), source, use_columns());
     UndoLog log = {.store = store, .source = source, .insert = store_query(store, sql, error)};
     if (!log.insert)
         return NULL;
@@ -178,9 +178,9 @@ bool store_remove_sources(Store *store, int64_t first, Source *undoing, GError *
     const Zone *zone = store->basis.zone;
     Period changed = {zone_day(zone, undoing->changed_from), zone_day(zone, undoing->changed_to)};
     g_autofree char *restore =
-        g_strdup_printf("INSERT INTO run SELECT " RUN_COLUMNS
+        g_strdup_printf("INSERT INTO run(" RUN_COLUMNS "%s) SELECT " RUN_COLUMNS
                         "%s FROM replaced WHERE by_source >= ?1 AND " RUN_SOURCE " < ?1",
-                        use_columns());
+                        use_columns(), use_columns());
     return source_next_id(store, &undoing->id, error) && source_record(store, undoing, error) &&
            days_make_current(store, error) &&
            days_mark(store, undoing->changed_to ? changed : NO_DAYS, error) &&
