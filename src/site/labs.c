@@ -100,7 +100,6 @@ const Lab *site_lab(const Site *site, const char *account)
 {
     static const char *const no_emails[] = {NULL};
     SiteData *data = (SiteData *)site;
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&data->lock);
     Lab *lab = g_hash_table_lookup(data->accounts, account);
     if (lab)
         return lab;

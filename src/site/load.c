@@ -28,7 +28,6 @@ static void dated_conf_clear(void *item)
 static SiteData *site_new(const char *folder)
 {
     SiteData *data = g_new0(SiteData, 1);
-    g_mutex_init(&data->lock);
     data->blocks = g_ptr_array_new_with_free_func(g_free);
     data->files = g_ptr_array_new();
     data->accounts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -90,7 +89,6 @@ void site_free(Site *site)
     g_hash_table_unref(data->member_names);
     g_clear_pointer(&data->sections, g_ptr_array_unref);
     g_ptr_array_unref(data->blocks);
-    g_mutex_clear(&data->lock);
     g_free(data);
 }
 

@@ -23,7 +23,6 @@ typedef struct {
     GHashTable *member_names; /* user, in lower case -> real name */
     GPtrArray *blocks;        /* memory that goes with the site */
     GPtrArray *sections;      /* of IniSection; settings point into them */
-    GMutex lock;              /* of `accounts` and `blocks`, which look-ups add to */
 } SiteData;
 
 /* These give memory to the site, and return it. */

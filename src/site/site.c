@@ -24,9 +24,7 @@ const char *site_resolve(SiteData *data, const char *path)
 
 const char *site_path(const Site *site, const char *file)
 {
-    SiteData *data = (SiteData *)site;
-    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&data->lock);
-    return site_resolve(data, file);
+    return site_resolve((SiteData *)site, file);
 }
 
 Policy *site_open_policy(const Site *site, const char *name, GError **error)
