@@ -87,7 +87,7 @@ Books *cli_books(Invocation *call, GError **error)
         return call->books;
     call->books = books_open(call->site, say_waiting, error);
     if (call->books && !(call->command->traits & MENDS_STORE) &&
-        !store_check_zone(call->books->store, call->site->zone, error))
+        !ingest_check_zone(call->books->store, call->site->zone, error))
         g_clear_pointer(&call->books, books_free);
     return call->books;
 }

@@ -81,7 +81,7 @@ bool sacct_fetch(const Collection *collection, const SacctQuery *query, GError *
     if (!programs_run(&collection->slurm->programs, (const char *const *)words->pdata, spool,
                       error) ||
         !rewind_whole(descriptor, error) ||
-        !store_ingest(collection->store, &request, &counts, error))
+        !ingest_dump(collection->store, &request, &counts, error))
         return false;
     counts.first_bad_summary = 0; /* nobody can look up a line of this answer */
     if (request.measures_only)    /* its runs were counted when they were billed */

@@ -61,7 +61,7 @@ static bool await_backlog(const Slurm *slurm, GError **error)
     }
 }
 
-Slurm *slurm_reach(const Site *site, int64_t now, GError **error)
+Slurm *slurm_connect(const Site *site, int64_t now, GError **error)
 {
     g_autoptr(Slurm) slurm = g_new(Slurm, 1);
     *slurm =

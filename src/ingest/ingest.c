@@ -24,31 +24,32 @@ typedef struct {
     Merger *merger;
     RequeueWatch *watch;
     Survey *survey;
-    bool billing_recorded;   /* as far as the dump has been read */
-    Spill *spill;            /* NULL until a batch has to wait */
-    const char *cluster;     /* the site's, or "" */
-    uint32_t clusters_known; /* the store's own have ids below this */
-    bool is_at_home;         /* some run is on one of those clusters */
-    const char *stranger;    /* until then, a cluster that was met */
-    int64_t days_over;       /* what the runs so far last beyond DAYS_FOR_EACH_RUN */
+    bool billing_recorded;    /* as far as the dump has been read */
+    Spill *spill;             /* NULL until a batch has to wait */
+    const char *cluster;      /* the site's, or "" */
+    uint32_t clusters_known;  /* the store's own have ids below this */
+    bool has_known_cluster;   /* some run is on one of those clusters */
+    const char *last_cluster; /* until then, a cluster that was met */
+    int64_t days_over;        /* what the runs so far last beyond DAYS_FOR_EACH_RUN */
 } Load;
 
-/* Swaps the reader's words for the store's. Each of the reader's keeps the store's as its note. */
-static void adopt_words(RunRow *row, Dictionary *dictionaries)
+/* Swaps the reader's entries for the store's. Each of the reader's keeps the store's as its note.
+ */
+static void adopt_entries(RunRow *row, Dictionary *dictionaries)
 {
     for (DictionaryKind kind = 0; kind < DICTIONARY_COUNT; kind++) {
-        Word *word = row->words[kind];
-        if (word && !word->note)
-            word->note = dictionary_intern(&dictionaries[kind], word->parts);
-        row->words[kind] = word ? word->note : NULL;
+        DictEntry *entry = row->entries[kind];
+        if (entry && !entry->note)
+            entry->note = dictionary_intern(&dictionaries[kind], entry->parts);
+        row->entries[kind] = entry ? entry->note : NULL;
     }
 }
 
-static void note_cluster(Load *load, const Word *cluster)
+static void note_cluster(Load *load, const DictEntry *cluster)
 {
-    load->stranger = cluster->parts[0].data;
-    load->is_at_home = !*load->cluster || cluster->id < load->clusters_known ||
-                       g_ascii_strcasecmp(load->stranger, load->cluster) == 0;
+    load->last_cluster = cluster->parts[0].data;
+    load->has_known_cluster = !*load->cluster || cluster->id < load->clusters_known ||
+                              g_ascii_strcasecmp(load->last_cluster, load->cluster) == 0;
 }
 
 typedef struct {
@@ -70,9 +71,9 @@ static bool write_batch(Load *load, Batch *batch, GError **error)
     Dictionary *dictionaries = writer_dictionaries(load->writer);
     for (size_t i = 0; i < batch->count; i++) {
         RunRow *row = batch->sorted[i];
-        adopt_words(row, dictionaries);
-        if (!load->is_at_home)
-            note_cluster(load, row->words[CLUSTERS]);
+        adopt_entries(row, dictionaries);
+        if (!load->has_known_cluster)
+            note_cluster(load, row->entries[CLUSTERS]);
         row->source = writer_source(load->writer);
         row->lacks_billing = !load->billing_recorded;
         if (!(row->times.unfinished && run_is_runaway(&row->times)))
@@ -174,7 +175,7 @@ static bool check_not_doubled(Store *store, const GPtrArray *dumps, const Source
     }
     if (!earlier || counts->added == 0)
         return true;
-    g_autofree char *undo = store_undo_command(store, earlier);
+    g_autofree char *undo = ingest_undo_command(store, earlier);
     return fail_at(error, source->name, 0,
                    "this dump was ingested before with another time zone or other columns, and "
                    "its runs would now count twice; if it was read wrongly then, run '%s' first",
@@ -184,11 +185,11 @@ static bool check_not_doubled(Store *store, const GPtrArray *dumps, const Source
 /* Another cluster's dump would be billed here, and would pass for having covered its days. */
 static bool check_cluster(const Load *load, const IngestRequest *request, GError **error)
 {
-    return load->is_at_home || !load->stranger ||
+    return load->has_known_cluster || !load->last_cluster ||
            fail_at(error, request->name, 0,
                    "its jobs ran on the cluster '%s', but this site is for '%s'; check --site. To "
                    "bill both here, first ingest one dump that holds both (sacct -M %s,%s)",
-                   load->stranger, load->cluster, load->cluster, load->stranger);
+                   load->last_cluster, load->cluster, load->cluster, load->last_cluster);
 }
 
 /* A slip in --covers would let a month with none of its jobs be mailed and closed. */
@@ -254,7 +255,7 @@ static bool record_dump(const Load *load, const IngestRequest *request, const Me
     };
     if (summary->has_step_use)
         find_step_window(&source, store_zone(store), request, summary);
-    g_autoptr(GPtrArray) dumps = store_dumps(store, error);
+    g_autoptr(GPtrArray) dumps = ingested_dumps(store, error);
     return dumps &&
            raw_ids_match(load->writer, basis, survey_first_submit(load->survey),
                          MIN(raw_ids_until(dumps, &source), latest_submit), request->name, counts,
@@ -283,7 +284,7 @@ static bool load_dump(Store *store, const IngestRequest *request, IngestCounts *
                  .watch = watch,
                  .survey = survey,
                  .billing_recorded = request->collected,
-                 .cluster = request->refuses_strangers ? request->cluster : "",
+                 .cluster = request->rejects_other_clusters ? request->cluster : "",
                  .clusters_known = basis.dictionaries[CLUSTERS].count};
     DumpSummary summary;
     if (!load_rows(&load, request, &summary, error) || !check_cluster(&load, request, error) ||
@@ -299,7 +300,7 @@ static bool load_dump(Store *store, const IngestRequest *request, IngestCounts *
                                   : record_dump(&load, request, &basis, &summary, counts, error);
 }
 
-bool store_ingest(Store *store, const IngestRequest *request, IngestCounts *counts, GError **error)
+bool ingest_dump(Store *store, const IngestRequest *request, IngestCounts *counts, GError **error)
 {
     *counts = (IngestCounts){.covers = NO_DAYS};
     g_autoptr(Transaction) transaction = store_begin(store, error);

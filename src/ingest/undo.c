@@ -8,7 +8,7 @@ static const Source *dump_at(const GPtrArray *dumps, unsigned i)
     return dumps->pdata[i];
 }
 
-GPtrArray *store_dumps(Store *store, GError **error)
+GPtrArray *ingested_dumps(Store *store, GError **error)
 {
     GPtrArray *sources = store_sources(store, error);
     for (unsigned i = sources ? sources->len : 0; i-- > 0;)
@@ -17,10 +17,10 @@ GPtrArray *store_dumps(Store *store, GError **error)
     return sources;
 }
 
-char *store_undo_command(Store *store, int64_t id)
+char *ingest_undo_command(Store *store, int64_t id)
 {
     int64_t latest = id;
-    g_autoptr(GPtrArray) dumps = store_dumps(store, NULL);
+    g_autoptr(GPtrArray) dumps = ingested_dumps(store, NULL);
     if (dumps && dumps->len > 0)
         latest = dump_at(dumps, dumps->len - 1)->id;
     GString *command = g_string_new(NULL);
@@ -44,7 +44,7 @@ static bool choose(Store *store, GPtrArray *dumps, int64_t first, int64_t last, 
                     first);
     if (dump_at(dumps, dumps->len - 1)->id <= last)
         return true;
-    g_autofree char *command = store_undo_command(store, first);
+    g_autofree char *command = ingest_undo_command(store, first);
     return fail(error,
                 "later dumps were merged with %s, and must come out with it; run '%s', then "
                 "ingest or collect those again",
@@ -67,10 +67,10 @@ static bool take_out(Store *store, const GPtrArray *dumps, int64_t now, GError *
     return store_remove_sources(store, dump_at(dumps, 0)->id, &undoing, error);
 }
 
-GPtrArray *store_undo(Store *store, int64_t first, int64_t last, int64_t now, GError **error)
+GPtrArray *ingest_undo(Store *store, int64_t first, int64_t last, int64_t now, GError **error)
 {
     g_autoptr(Transaction) transaction = store_begin(store, error);
-    g_autoptr(GPtrArray) dumps = transaction ? store_dumps(store, error) : NULL;
+    g_autoptr(GPtrArray) dumps = transaction ? ingested_dumps(store, error) : NULL;
     bool is_done = dumps && choose(store, dumps, first, last, error) &&
                    take_out(store, dumps, now, error) && store_commit(transaction, error);
     return is_done ? g_steal_pointer(&dumps) : NULL;

@@ -159,7 +159,7 @@ static void index_hardware(NodeIndex *index)
 
 static Node find_node(NodeIndex *index, const char *host, Day day)
 {
-    Node node = {.reach = DAY_LATEST};
+    Node node = {.last_conf_day = DAY_LATEST};
     for (unsigned rank = 0; !node.conf && rank < index->settings.confs->len; rank++) {
         unsigned at = conf_index_of_rank(index->settings, day, rank);
         const ListedNode *listing = g_hash_table_lookup(conf_index(index, at)->by_host, host);
@@ -167,7 +167,7 @@ static Node find_node(NodeIndex *index, const char *host, Day day)
             continue;
         Period days = dated_days(index->settings.confs, at);
         node = (Node){listing->conf, listing->home,
-                      .reach = days.last < day ? DAY_LATEST : days.first};
+                      .last_conf_day = days.last < day ? DAY_LATEST : days.first};
     }
     for (const GSList *item = g_hash_table_lookup(index->named, host); item; item = item->next) {
         const NodeHardware *hardware = item->data;

@@ -12,7 +12,7 @@ enum { MOST_MEMO_BYTES = 8 << 20 };
 typedef struct {
     Text hosts;
     unsigned era;
-    Day reach;
+    Day last_conf_day;
     const char *placement;
 } Memo;
 
@@ -30,8 +30,8 @@ struct NodeMap {
     size_t memo_bytes;
     GStringChunk *placements;
     const char *nowhere;
-    GArray *reaches;      /* of Day: slots by start day */
-    GArray *fingerprints; /* of Fingerprint, by date; made on first use */
+    GArray *last_conf_days; /* of Day: slots by start day */
+    GArray *fingerprints;   /* of Fingerprint, by date; made on first use */
 };
 
 static unsigned memo_hash(const void *key)
@@ -55,7 +55,7 @@ NodeMap *node_map_new(NodeSettings settings)
                      .eras = eras_of_site(settings),
                      .memos = g_hash_table_new_full(memo_hash, memo_equal, g_free, NULL),
                      .placements = g_string_chunk_new(1024),
-                     .reaches = slots_new(sizeof(Day)),
+                     .last_conf_days = slots_new(sizeof(Day)),
                      .fingerprints = g_array_new(false, false, sizeof(Fingerprint))};
     map->nowhere = g_string_chunk_insert_const(map->placements, "");
     return map;
@@ -69,21 +69,21 @@ void node_map_free(NodeMap *map)
     g_array_unref(map->eras);
     g_hash_table_unref(map->memos);
     g_string_chunk_free(map->placements);
-    g_array_unref(map->reaches);
+    g_array_unref(map->last_conf_days);
     g_array_unref(map->fingerprints);
     g_free(map);
 }
 
 typedef struct {
     Placement *placement;
-    Day reach;
+    Day last_conf_day;
 } Placing;
 
 static void place_nodes(const Node *node, int64_t count, void *context)
 {
     Placing *placing = context;
     placement_add(node, count, placing->placement);
-    placing->reach = MAX(placing->reach, (Day)node->reach);
+    placing->last_conf_day = MAX(placing->last_conf_day, (Day)node->last_conf_day);
 }
 
 static Memo work_out(NodeMap *map, Text hosts, Day day)
@@ -94,7 +94,7 @@ static Memo work_out(NodeMap *map, Text hosts, Day day)
     if (node_index_each(map->index, hosts, day, place_nodes, &placing)) {
         g_autofree char *text = placement_text(placement);
         memo.placement = g_string_chunk_insert_const(map->placements, text);
-        memo.reach = placing.reach;
+        memo.last_conf_day = placing.last_conf_day;
     }
     return memo;
 }
@@ -122,18 +122,18 @@ const char *node_map_place(NodeMap *map, Text hosts, Day start_day)
     const Memo *memo = g_hash_table_lookup(map->memos, &wanted);
     if (!memo)
         memo = remember(map, work_out(map, hosts, start_day));
-    Day *reach = slot_at(map->reaches, Day, (unsigned)MAX(start_day, 0));
-    *reach = MAX(*reach, memo->reach);
+    Day *last_conf_day = slot_at(map->last_conf_days, Day, (unsigned)MAX(start_day, 0));
+    *last_conf_day = MAX(*last_conf_day, memo->last_conf_day);
     return memo->placement;
 }
 
-Day node_map_reach(const NodeMap *map, Period start_days)
+Day node_map_last_conf_day(const NodeMap *map, Period start_days)
 {
-    Day reach = node_index_has_nodes(map->index) ? start_days.last : DAY_LATEST;
-    for (Day day = MAX(start_days.first, 0); day <= start_days.last && day < (Day)map->reaches->len;
-         day++)
-        reach = MAX(reach, g_array_index(map->reaches, Day, day));
-    return reach;
+    Day last_conf_day = node_index_has_nodes(map->index) ? start_days.last : DAY_LATEST;
+    for (Day day = MAX(start_days.first, 0);
+         day <= start_days.last && day < (Day)map->last_conf_days->len; day++)
+        last_conf_day = MAX(last_conf_day, g_array_index(map->last_conf_days, Day, day));
+    return last_conf_day;
 }
 
 static void mix_text(uint64_t *hash, const char *text)
@@ -215,10 +215,11 @@ static void take_fingerprints(NodeSettings settings, GArray *fingerprints)
     }
 }
 
-uint64_t node_map_fingerprint(NodeMap *map, Day reach)
+uint64_t node_map_fingerprint(NodeMap *map, Day last_conf_day)
 {
     if (map->fingerprints->len == 0)
         take_fingerprints(map->settings, map->fingerprints);
-    return g_array_index(map->fingerprints, Fingerprint, dated_index(map->fingerprints, reach))
+    return g_array_index(map->fingerprints, Fingerprint,
+                         dated_index(map->fingerprints, last_conf_day))
         .hash;
 }

@@ -3,6 +3,6 @@
 
 #include "fairbill/base/sheet.h"
 
-enum { ACCOUNT, NAME, PI, EMAIL, DEPARTMENT, FUND, FORMERLY, CLASS, COLUMN_COUNT };
+enum { ACCOUNT, NAME, PI, EMAIL, DEPARTMENT, FUND, FORMERLY, CLASS, LAB_COLUMN_COUNT };
 
-extern const SheetColumn lab_columns[COLUMN_COUNT];
+extern const SheetColumn lab_columns[LAB_COLUMN_COUNT];

@@ -57,11 +57,11 @@ static bool edit_labs(const Naming *naming, const GPtrArray *accounts, GPtrArray
                       GError **error)
 {
     const char *path = site_path(&naming->data->site, "labs.csv");
-    g_autoptr(SheetEdit) edit = sheet_edit_open(path, lab_columns, COLUMN_COUNT, error);
+    g_autoptr(SheetEdit) edit = sheet_edit_open(path, lab_columns, LAB_COLUMN_COUNT, error);
     if (!edit)
         return false;
     int changed = 0;
-    const char *cells[COLUMN_COUNT] = {0};
+    const char *cells[LAB_COLUMN_COUNT] = {0};
     for (const Sheet *row; (row = sheet_edit_next(edit));) {
         const AccountInfo *account = g_hash_table_lookup(naming->news, sheet_text(row, ACCOUNT));
         if (!account || !find_cells(naming, account, cells))
@@ -126,7 +126,7 @@ bool site_name_labs(const Site *site, const GPtrArray *accounts, GPtrArray *note
         g_hash_table_insert(offered, ((AccountInfo *)before->pdata[i])->name, before->pdata[i]);
     for (unsigned i = 0; i < accounts->len; i++) {
         AccountInfo *account = accounts->pdata[i];
-        const char *cells[COLUMN_COUNT];
+        const char *cells[LAB_COLUMN_COUNT];
         bool is_lab = account->is_lab || is_lab_in_tree(&naming, account->name) ||
                       is_listed(&naming, account->name);
         if (is_lab && find_cells(&naming, account, cells))

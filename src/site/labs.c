@@ -5,7 +5,7 @@
 #include "site/lab_columns.h"
 #include "site/loading.h"
 
-const SheetColumn lab_columns[COLUMN_COUNT] = {
+const SheetColumn lab_columns[LAB_COLUMN_COUNT] = {
     [ACCOUNT] = {"account", true},
     [NAME] = {"name", false},
     [PI] = {"pi", false},
@@ -87,7 +87,7 @@ bool load_labs(SiteData *data, const char *path, GError **error)
 {
     if (!path)
         return true;
-    g_autoptr(Sheet) sheet = sheet_read(path, lab_columns, COLUMN_COUNT, error);
+    g_autoptr(Sheet) sheet = sheet_read(path, lab_columns, LAB_COLUMN_COUNT, error);
     if (!sheet)
         return false;
     while (sheet_next(sheet))

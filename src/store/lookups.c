@@ -32,7 +32,7 @@ typedef struct {
 
 /* A cached VenueId, with what it was looked up by. */
 typedef struct {
-    const Word *venue, *cluster;
+    const DictEntry *venue, *cluster;
     const char *placement;
     bool lacks_billing;
     VenueId id;
@@ -43,7 +43,7 @@ struct Lookups {
     Dictionary dictionaries[DICTIONARY_COUNT];
     uint32_t saved[DICTIONARY_COUNT];
     bool current[DICTIONARY_COUNT];
-    Dictionary labs, users, placed; /* the note on a word of `placed` is its Venue */
+    Dictionary labs, users, placed; /* the note on an entry of `placed` is its Venue */
     GPtrArray *notes;
     GArray *holders, *node_places;       /* slots, by the ids of MEMBERS and NODES */
     Placing placings[1 << PLACING_BITS]; /* the latest with each hash */
@@ -121,16 +121,16 @@ bool lookups_load(Store *store, DictionaryKind kind, GError **error)
     if (!query)
         return false;
 
-    Dictionary *words = &lookups->dictionaries[kind];
-    sql_bind_int(query, words->count);
+    Dictionary *dictionary = &lookups->dictionaries[kind];
+    sql_bind_int(query, dictionary->count);
     while (sql_row(query)) {
         Text parts[VENUE_PARTS];
-        for (size_t i = 0; i < words->part_count; i++)
+        for (size_t i = 0; i < dictionary->part_count; i++)
             parts[i] = sql_blob(query, (int)i + 1);
-        if (dictionary_intern(words, parts)->id != sql_int(query, 0))
+        if (dictionary_intern(dictionary, parts)->id != sql_int(query, 0))
             return sql_fail(store, SQLITE_CORRUPT, error);
     }
-    lookups->saved[kind] = words->count;
+    lookups->saved[kind] = dictionary->count;
     return lookups->current[kind] = sql_finish(query, error);
 }
 
@@ -147,11 +147,11 @@ static bool save_dictionary(Store *store, DictionaryKind kind, GError **error)
     g_autoptr(Query) insert = sql_prepare(store, tables[kind].insert, error);
     if (!insert)
         return false;
-    const Dictionary *words = &store->lookups->dictionaries[kind];
-    for (uint32_t *id = &store->lookups->saved[kind]; *id < words->count; ++*id) {
+    const Dictionary *dictionary = &store->lookups->dictionaries[kind];
+    for (uint32_t *id = &store->lookups->saved[kind]; *id < dictionary->count; ++*id) {
         sql_bind_int(insert, *id);
-        for (size_t i = 0; i < words->part_count; i++)
-            sql_bind_slice(insert, words->all[*id]->parts[i]);
+        for (size_t i = 0; i < dictionary->part_count; i++)
+            sql_bind_slice(insert, dictionary->all[*id]->parts[i]);
         if (!sql_finish(insert, error))
             return false;
     }
@@ -184,15 +184,15 @@ VenueId lookups_venue_id(Lookups *lookups, const Venue *venue)
         text_of(venue->cluster), text_of(venue->partition), text_of(venue->qos),
         text_of(venue->devices), text_of(venue->placement), {"+", venue->billing_recorded},
     };
-    Word *word = dictionary_intern(&lookups->placed, parts);
-    if (!word->note) {
-        const Text *kept = word->parts;
+    DictEntry *entry = dictionary_intern(&lookups->placed, parts);
+    if (!entry->note) {
+        const Text *kept = entry->parts;
         Venue copy = {kept[0].data, kept[1].data, kept[2].data,
                       kept[3].data, kept[4].data, venue->billing_recorded};
-        word->note = g_memdup2(&copy, sizeof copy);
-        g_ptr_array_add(lookups->notes, word->note);
+        entry->note = g_memdup2(&copy, sizeof copy);
+        g_ptr_array_add(lookups->notes, entry->note);
     }
-    return word->id;
+    return entry->id;
 }
 
 uint32_t lookups_venue_count(const Lookups *lookups)
@@ -203,9 +203,9 @@ uint32_t lookups_venue_count(const Lookups *lookups)
 static const char *place_row(Lookups *lookups, const RunRow *row, Day start_day)
 {
     const StoreBasis *basis = lookups->basis;
-    if (!row->words[NODES])
+    if (!row->entries[NODES])
         return node_map_place(basis->nodes, row->hosts, start_day);
-    NodePlace *node = slot_at(lookups->node_places, NodePlace, row->words[NODES]->id);
+    NodePlace *node = slot_at(lookups->node_places, NodePlace, row->entries[NODES]->id);
     if (!node->placement || node->day != start_day)
         *node = (NodePlace){node_map_place(basis->nodes, row->hosts, start_day), start_day};
     return node->placement;
@@ -214,24 +214,24 @@ static const char *place_row(Lookups *lookups, const RunRow *row, Day start_day)
 static VenueId place_venue(Lookups *lookups, const RunRow *row, const char *placement)
 {
     const uint64_t golden = 0x9e3779b97f4a7c15;
-    const Word *cluster = row->words[CLUSTERS], *word = row->words[VENUES];
+    const DictEntry *cluster = row->entries[CLUSTERS], *entry = row->entries[VENUES];
     uint64_t hash =
-        (((uintptr_t)word * golden + (uintptr_t)cluster) * golden + (uintptr_t)placement) * golden;
+        (((uintptr_t)entry * golden + (uintptr_t)cluster) * golden + (uintptr_t)placement) * golden;
     Placing *known = &lookups->placings[hash >> (64 - PLACING_BITS)];
-    if (known->venue == word && known->cluster == cluster && known->placement == placement &&
+    if (known->venue == entry && known->cluster == cluster && known->placement == placement &&
         known->lacks_billing == row->lacks_billing)
         return known->id;
 
     Venue venue = {
         .cluster = cluster->parts[0].data,
-        .partition = word->parts[VENUE_PARTITION].data,
-        .qos = word->parts[VENUE_QOS].data,
-        .devices = word->parts[VENUE_DEVICES].data,
+        .partition = entry->parts[VENUE_PARTITION].data,
+        .qos = entry->parts[VENUE_QOS].data,
+        .devices = entry->parts[VENUE_DEVICES].data,
         .placement = placement,
         .billing_recorded = !row->lacks_billing,
     };
     *known =
-        (Placing){word, cluster, placement, row->lacks_billing, lookups_venue_id(lookups, &venue)};
+        (Placing){entry, cluster, placement, row->lacks_billing, lookups_venue_id(lookups, &venue)};
     return known->id;
 }
 
@@ -242,7 +242,7 @@ void lookups_holding(Lookups *lookups, const RunRow *row, Holding *holding)
     holding->node_failed = row->state == STATE_NODE_FAIL || row->state == STATE_BOOT_FAIL;
     holding->size = row->size;
     holding->venue = place_venue(lookups, row, place_row(lookups, row, start_day));
-    lookups_name_holder(lookups, row->words[MEMBERS]->id, holding);
+    lookups_name_holder(lookups, row->entries[MEMBERS]->id, holding);
 }
 
 int64_t lookups_day_start(Lookups *lookups, Day day)

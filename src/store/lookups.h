@@ -8,18 +8,18 @@
 Lookups *lookups_new(const StoreBasis *basis);
 void lookups_free(Lookups *lookups);
 
-/* Another command may add words from now on. */
+/* Another command may add entries from now on. */
 void lookups_expire(Lookups *lookups);
-/* A change was rolled back. Every Word goes; the ids that readers were given stay. */
+/* A change was rolled back. Every DictEntry goes; the ids that readers were given stay. */
 void lookups_forget(Lookups *lookups);
 
 /* Reads the names that one dictionary, or each, still lacks. The store must be held. */
 bool lookups_load(Store *store, DictionaryKind kind, GError **error);
 bool lookups_load_all(Store *store, GError **error);
-/* Writes the words that were interned since. */
+/* Writes the entries that were interned since. */
 bool lookups_save(Store *store, GError **error);
 
-/* An array, by DictionaryKind. A word's id is its id in the file. */
+/* An array, by DictionaryKind. An entry's id is its id in the file. */
 Dictionary *lookups_dictionaries(Lookups *lookups);
 
 void lookups_holding(Lookups *lookups, const RunRow *row, Holding *holding);

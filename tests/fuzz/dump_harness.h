@@ -22,7 +22,7 @@ static inline bool check_run(const DumpRun *run, void *context, G_GNUC_UNUSED GE
     g_assert_true(times->submit > 0 && times->start > 0);
     g_assert_true(times->start <= times->end && times->end - times->start <= DUMP_MOST_RUN_SECONDS);
     g_assert_true(times->suspended >= 0 && times->suspended <= times->end - times->start);
-    g_assert_true(run->submit_doubt >= 0);
+    g_assert_true(run->submit_dst_shift >= 0);
     g_assert_true(run->size.cpus <= TRES_MOST_COUNT && run->size.billing <= TRES_MOST_SIZE);
     g_assert_true(run->lab.length > 0);
     check_use(&run->use);

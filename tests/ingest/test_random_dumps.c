@@ -211,7 +211,7 @@ static void undoing_brings_back_each_earlier_state(void **state G_GNUC_UNUSED)
             ingest_view(store, runs, &views[i], random);
         }
         for (unsigned first = 3 - seed / 5; first > 0; first--) {
-            g_autoptr(GPtrArray) undone = store_undo(store, first, 3, 0, &error);
+            g_autoptr(GPtrArray) undone = ingest_undo(store, first, 3, 0, &error);
             assert_ok(undone, &error);
             assert_same_lines(describe_runs(store), states[first - 1]);
             check_rollup(store, "America/New_York");

@@ -16,7 +16,7 @@ static IngestCounts ingest_as(Store *store, const char *dump, IngestRequest requ
     request.dump_zone = store_zone(store);
     request.now = 1800000000;
     IngestCounts counts;
-    assert_ok(store_ingest(store, &request, &counts, &error), &error);
+    assert_ok(ingest_dump(store, &request, &counts, &error), &error);
     close(request.descriptor);
     return counts;
 }
@@ -24,7 +24,7 @@ static IngestCounts ingest_as(Store *store, const char *dump, IngestRequest requ
 static void undo_from(Store *store, int64_t first)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) undone = store_undo(store, first, INT64_MAX, 0, &error);
+    g_autoptr(GPtrArray) undone = ingest_undo(store, first, INT64_MAX, 0, &error);
     assert_ok(undone, &error);
     check_rollup(store, ZONE);
 }

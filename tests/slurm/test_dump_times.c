@@ -65,7 +65,7 @@ static void test_spelling(void **state)
 typedef struct {
     const char *name, *names, *values;
     /* In minutes; the first three from the change of the clocks. */
-    int submit, start, end, suspended, submit_doubt, start_doubt;
+    int submit, start, end, suspended, submit_dst_shift, start_dst_shift;
     bool unfinished;
 } Span;
 
@@ -112,8 +112,8 @@ static void test_span(void **state)
     assert_int_equal(run->times.start - CHANGE, row->start * 60);
     assert_int_equal(run->times.end - CHANGE, row->end * 60);
     assert_int_equal(run->times.suspended, row->suspended * 60);
-    assert_int_equal(run->submit_doubt, row->submit_doubt * 60);
-    assert_int_equal(run->start_doubt, row->start_doubt * 60);
+    assert_int_equal(run->submit_dst_shift, row->submit_dst_shift * 60);
+    assert_int_equal(run->start_dst_shift, row->start_dst_shift * 60);
     assert_int_equal(run->times.unfinished, row->unfinished);
 }
 
@@ -218,8 +218,8 @@ static void printed_times_lead_back_to_the_truth(G_GNUC_UNUSED void **state)
             const DumpRun *run = &result.runs[job].run;
             int64_t start_error = TEN_UTC + job * STEP - run->times.start;
             int64_t submit_error = TEN_UTC + job * STEP - job % 4000 - run->times.submit;
-            assert_true(start_error == 0 || start_error == run->start_doubt);
-            assert_true(submit_error == 0 || submit_error == run->submit_doubt);
+            assert_true(start_error == 0 || start_error == run->start_dst_shift);
+            assert_true(submit_error == 0 || submit_error == run->submit_dst_shift);
             assert_int_equal(run->times.end - run->times.start, job * 7919 % 9000);
         }
     }

@@ -172,7 +172,7 @@ static void a_change_adds_the_column_of_a_new_quantity(void **state G_GNUC_UNUSE
     assert_int_equal(ingest_text(store, MEASURED_JOB("200K")).measured, 1);
     assert_string_equal(query_store(path, figures), "30000|200\n");
 
-    g_autoptr(GPtrArray) undone = store_undo(opened_before, 2, 2, 1800000000, &error);
+    g_autoptr(GPtrArray) undone = ingest_undo(opened_before, 2, 2, 1800000000, &error);
     assert_ok(undone, &error);
     assert_string_equal(query_store(path, figures), "none|100\n");
 }

@@ -72,11 +72,11 @@ static void undo_latest(const char *folder)
     g_autoptr(GError) error = NULL;
     g_autoptr(Site) site = load_site(folder);
     g_autoptr(Books) books = books_open(site, NULL, NULL);
-    g_autoptr(GPtrArray) dumps = store_dumps(books->store, NULL);
+    g_autoptr(GPtrArray) dumps = ingested_dumps(books->store, NULL);
     if (dumps->len == 0)
         return;
     int64_t id = ((const Source *)dumps->pdata[dumps->len - 1])->id;
-    g_autoptr(GPtrArray) undone = store_undo(books->store, id, id, 0, &error);
+    g_autoptr(GPtrArray) undone = ingest_undo(books->store, id, id, 0, &error);
     assert_ok(undone, &error);
 }
 

@@ -65,7 +65,7 @@ bool try_ingest_file(Store *store, const char *path, const char *cluster, Ingest
         .cluster = cluster,
         .now = 1800000000,
     };
-    bool ok = store_ingest(store, &request, counts, error);
+    bool ok = ingest_dump(store, &request, counts, error);
     close(request.descriptor);
     return ok;
 }

@@ -10,7 +10,7 @@ typedef struct Slurm Slurm;
 
 /* Fails where Slurm does not answer, is another cluster, is behind with its accounting, or may
  * hide anything from this user. */
-Slurm *slurm_reach(const Site *site, int64_t now, GError **error);
+Slurm *slurm_connect(const Site *site, int64_t now, GError **error);
 void slurm_free(Slurm *slurm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Slurm, slurm_free)
 

@@ -8,11 +8,12 @@ typedef struct {
     int descriptor;
     const char *name;
     const Zone *dump_zone;
-    bool zone_is_assumed;   /* it is the site's, for want of another */
-    const char *columns;    /* as in DumpOptions */
-    const char *cluster;    /* of rows that name none */
-    bool refuses_strangers; /* it must have a run on that cluster, or on one that the store has */
-    const Period *covers;   /* NULL to work it out from the rows; first > last for no day */
+    bool zone_is_assumed;        /* it is the site's, for want of another */
+    const char *columns;         /* as in DumpOptions */
+    const char *cluster;         /* of rows that name none */
+    bool rejects_other_clusters; /* it must have a run on that cluster, or on one that the store has
+                                  */
+    const Period *covers;        /* NULL to work it out from the rows; first > last for no day */
     int64_t now;
     /* Known to be taken with --duplicates from a Slurm that records billing, whatever it shows. */
     bool collected;
@@ -44,10 +45,10 @@ typedef struct {
 } IngestCounts;
 
 /* In one transaction. */
-bool store_ingest(Store *store, const IngestRequest *request, IngestCounts *counts, GError **error);
+bool ingest_dump(Store *store, const IngestRequest *request, IngestCounts *counts, GError **error);
 
 /* Adds the counts of runs and summaries, and the amended jobs. */
 void ingest_counts_add(IngestCounts *sum, const IngestCounts *more);
 
 /* Fails where a dump's times were taken to be in the site's zone, and that has changed since. */
-bool store_check_zone(Store *store, const Zone *zone, GError **error);
+bool ingest_check_zone(Store *store, const Zone *zone, GError **error);

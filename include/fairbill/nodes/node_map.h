@@ -19,7 +19,7 @@ const char *node_map_place(NodeMap *map, Text hosts, Day start_day);
 /* The date of the latest copy of slurm.conf that the placements given for those start days depend
  * on. That is a later copy where the one in force lacked a node, and DAY_LATEST where all later
  * ones lack it too. */
-Day node_map_reach(const NodeMap *map, Period start_days);
+Day node_map_last_conf_day(const NodeMap *map, Period start_days);
 
-/* A hash of all the settings that placements with that reach depend on. */
-uint64_t node_map_fingerprint(NodeMap *map, Day reach);
+/* A hash of all the settings that placements with that last_conf_day depend on. */
+uint64_t node_map_fingerprint(NodeMap *map, Day last_conf_day);

@@ -46,7 +46,7 @@ typedef struct {
     /* Where the row cannot tell which pass of the repeated hour it means, these say how many
      * seconds later the other reading is. Else 0. `times` has the earlier Submit and the likelier
      * Start. The other Start moves the end with it. */
-    int32_t submit_doubt, start_doubt;
+    int32_t submit_dst_shift, start_dst_shift;
     int64_t line;
 } DumpRun;
 

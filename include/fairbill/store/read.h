@@ -111,8 +111,9 @@ typedef struct {
 /* Of Source, oldest first. The array frees them. */
 GPtrArray *store_sources(Store *store, GError **error);
 
-/* The latest reach, as in node_map.h, of a period's daily sums; DAY_LATEST if some are not made. */
-bool store_reach(Store *store, Period period, Day *reach, GError **error);
+/* The latest last_conf_day, as in node_map.h, of a period's daily sums; DAY_LATEST if some are not
+ * made. */
+bool store_last_conf_day(Store *store, Period period, Day *last_conf_day, GError **error);
 
 /* From the first day with usage to the last; NO_DAYS where there is none. */
 bool store_span(Store *store, Period *span, GError **error);

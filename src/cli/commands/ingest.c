@@ -24,7 +24,7 @@ static void print_dumps(const Invocation *call, const GPtrArray *dumps, const Zo
 
 static bool list(const Invocation *call, const Books *books, GError **error)
 {
-    g_autoptr(GPtrArray) dumps = store_dumps(books->store, error);
+    g_autoptr(GPtrArray) dumps = ingested_dumps(books->store, error);
     if (dumps)
         print_dumps(call, dumps, books->site->zone);
     return dumps != NULL;
@@ -49,7 +49,7 @@ static bool undo(const Invocation *call, const Books *books, GError **error)
     int64_t first = 0, last = 0;
     if (!read_numbers(cli_value(call, "undo"), &first, &last, error))
         return false;
-    g_autoptr(GPtrArray) dumps = store_undo(books->store, first, last, cli_now(), error);
+    g_autoptr(GPtrArray) dumps = ingest_undo(books->store, first, last, cli_now(), error);
     if (!dumps)
         return false;
     cli_say(call, "Taken out of the store:\n");

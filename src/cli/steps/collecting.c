@@ -105,7 +105,7 @@ bool cli_collect(Invocation *call, const Period *period, bool quiet, GError **er
     if (period && period->first > zone_day(site->zone, now))
         return fail(error, "%s has not begun, so there is nothing to collect",
                     period_name(*period).text);
-    g_autoptr(Slurm) slurm = slurm_reach(site, now, error);
+    g_autoptr(Slurm) slurm = slurm_connect(site, now, error);
     Books *books =
         slurm && copy_settings(call, site, slurm, quiet, error) ? cli_books(call, error) : NULL;
     if (!books)

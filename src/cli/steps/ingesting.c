@@ -135,7 +135,7 @@ static bool ingest_path(Store *store, IngestRequest request, const char *path, b
     request.on_progress = !quiet && cli_on_terminal() ? show_progress : NULL;
     request.context = &progress;
     IngestCounts counts;
-    bool ok = store_ingest(store, &request, &counts, error);
+    bool ok = ingest_dump(store, &request, &counts, error);
     if (progress.is_shown)
         cli_show_progress("");
     if (!is_input)
@@ -165,7 +165,7 @@ bool cli_ingest(Invocation *call, const char *const *paths, bool quiet, GError *
         .zone_is_assumed = !dump_zone,
         .columns = cli_value(call, "columns"),
         .cluster = books->site->cluster,
-        .refuses_strangers = true,
+        .rejects_other_clusters = true,
         .covers = covers_text ? &covers : NULL,
         .now = cli_now(),
     };

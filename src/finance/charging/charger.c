@@ -110,7 +110,7 @@ static bool compare_with_rollup(Charger *charger, const Books *today, GError **e
 {
     const Books *books = charger->books;
     Day reach = 0;
-    if (books != today && !store_reach(today->store, charger->month, &reach, error))
+    if (books != today && !store_last_conf_day(today->store, charger->month, &reach, error))
         return false;
     charger->same_places =
         books == today ||

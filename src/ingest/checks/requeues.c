@@ -58,7 +58,7 @@ static uint32_t bit_of(const RunRow *row)
 
 static Sequence *sequence_at(RequeueWatch *watch, const RunRow *row)
 {
-    Sequence *sequence = slot_at(watch->sequences, Sequence, row->words[CLUSTERS]->id);
+    Sequence *sequence = slot_at(watch->sequences, Sequence, row->entries[CLUSTERS]->id);
     if (row->times.submit == sequence->submit)
         return sequence;
 
@@ -103,7 +103,7 @@ static void see_number(RequeueWatch *watch, const RunRow *row)
 void requeue_watch_see(RequeueWatch *watch, const RunRow *row)
 {
     watch->runs++;
-    if (!row->submit_doubt)
+    if (!row->submit_dst_shift)
         see_number(watch, row);
     if (!row->times.unfinished)
         watch->earliest_end = MIN(watch->earliest_end, row->times.end);

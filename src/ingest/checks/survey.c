@@ -31,7 +31,7 @@ typedef struct {
 
 struct Survey {
     GArray *clusters; /* by id */
-    const Word *first_member, *first_venue;
+    const DictEntry *first_member, *first_venue;
     bool users_differ, labs_differ, partitions_differ;
     int64_t first_submit, latest_end, runs_at_latest_end;
     int64_t seconds; /* of all its runs */
@@ -66,12 +66,12 @@ void survey_free(Survey *survey)
 
 static Hour *hour_of(Survey *survey, const RunRow *row)
 {
-    Cluster *cluster = slot_at(survey->clusters, Cluster, row->words[CLUSTERS]->id);
+    Cluster *cluster = slot_at(survey->clusters, Cluster, row->entries[CLUSTERS]->id);
     int hour = (int)(row->times.submit / SECONDS_PER_HOUR);
     if (cluster->last && cluster->last->hour == hour)
         return cluster->last;
     if (!cluster->hours) {
-        cluster->name = row->words[CLUSTERS]->parts[0];
+        cluster->name = row->entries[CLUSTERS]->parts[0];
         cluster->hours = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, NULL);
     }
     cluster->last = g_hash_table_lookup(cluster->hours, &hour);
@@ -82,10 +82,10 @@ static Hour *hour_of(Survey *survey, const RunRow *row)
     return cluster->last;
 }
 
-static void note_difference(bool *differ, const Word *first, const Word *word, int part)
+static void note_difference(bool *differ, const DictEntry *first, const DictEntry *entry, int part)
 {
-    if (!*differ && word != first)
-        *differ = !texts_equal(first->parts[part], word->parts[part]);
+    if (!*differ && entry != first)
+        *differ = !texts_equal(first->parts[part], entry->parts[part]);
 }
 
 void survey_see(Survey *survey, const RunRow *row)
@@ -101,7 +101,7 @@ void survey_see(Survey *survey, const RunRow *row)
     survey->has_unfinished |= row->times.unfinished;
     hour->highest_number = MAX(hour->highest_number, row->job.number);
 
-    const Word *member = row->words[MEMBERS], *venue = row->words[VENUES];
+    const DictEntry *member = row->entries[MEMBERS], *venue = row->entries[VENUES];
     if (!survey->first_member) {
         survey->first_member = member;
         survey->first_venue = venue;

@@ -10,7 +10,7 @@ Survey *survey_new(void);
 void survey_free(Survey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
-/* The dump's rows, in any order. Their words must outlive the Survey. */
+/* The dump's rows, in any order. Their entries must outlive the Survey. */
 void survey_see(Survey *survey, const RunRow *row);
 
 /* A run still going shows when the dump was taken, or where sacct -T cut it. Else 0. */

@@ -30,7 +30,7 @@ static bool check_row(Store *store, const char *dump_name, const RunRow *row, GE
         return false;
     if (probe.shift == 0)
         return true;
-    g_autofree char *undo = store_undo_command(store, probe.source);
+    g_autofree char *undo = ingest_undo_command(store, probe.source);
     return fail_at(error, dump_name, 0,
                    "job %s is stored already with times %s h %s, so this dump or an earlier one "
                    "was read in the wrong time zone. Name this one's with --dump-timezone; if the "
@@ -70,7 +70,7 @@ static bool zones_agree(const char *name, const Zone *zone, int64_t from, int64_
     return true;
 }
 
-bool store_check_zone(Store *store, const Zone *zone, GError **error)
+bool ingest_check_zone(Store *store, const Zone *zone, GError **error)
 {
     g_autoptr(GPtrArray) sources = store_sources(store, error);
     for (unsigned i = 0; sources && i < sources->len; i++) {
@@ -79,7 +79,7 @@ bool store_check_zone(Store *store, const Zone *zone, GError **error)
         if (!*assumed || !source->changed_to || g_str_equal(assumed, zone_name(zone)) ||
             zones_agree(assumed, zone, source->changed_from, source->changed_to))
             continue;
-        g_autofree char *command = store_undo_command(store, source->id);
+        g_autofree char *command = ingest_undo_command(store, source->id);
         return fail(error,
                     "the site's time zone is now %s, but the times in %s were read as %s\n"
                     "  If they are in %s: run '%s', and ingest again\n"

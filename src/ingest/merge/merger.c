@@ -56,9 +56,9 @@ static bool find_candidates(Merger *merger, const RunRow *row, GError **error)
 {
     g_array_set_size(merger->candidates, 0);
     g_string_chunk_clear(merger->candidates_text);
-    int64_t reach = planner_reach(merger->planner, row);
+    int64_t dst_shift = planner_dst_shift(merger->planner, row);
     RunRow probe = *row;
-    for (int64_t shift = -reach; shift <= reach; shift += MAX(reach, 1)) {
+    for (int64_t shift = -dst_shift; shift <= dst_shift; shift += MAX(dst_shift, 1)) {
         probe.times.submit = row->times.submit + shift;
         if (!writer_scan(merger->writer, SCAN_SAME_JOB, &probe, keep_candidate, merger, error))
             return false;
@@ -74,7 +74,8 @@ static RunRow *closest_candidate(const Merger *merger, const RunRow *row)
     for (unsigned i = 0; i < merger->candidates->len; i++) {
         RunRow *stored = &g_array_index(merger->candidates, RunRow, i);
         RowMatch match = rows_match(stored, row);
-        int score = 1 + 2 * (match == SAME_RUN) + (stored->words[CLUSTERS] == row->words[CLUSTERS]);
+        int score =
+            1 + 2 * (match == SAME_RUN) + (stored->entries[CLUSTERS] == row->entries[CLUSTERS]);
         if (match != UNRELATED && score > best) {
             closest = stored;
             best = score;
@@ -138,7 +139,7 @@ static bool merge_contested(Merger *merger, RunRow *row, GError **error)
     if (!find_candidates(merger, row, error))
         return false;
     /* Another row of this run may follow in the same batch. */
-    planner_note_doubt(merger->planner, row);
+    planner_note_stored(merger->planner, row);
     RunRow *stored = closest_candidate(merger, row);
     if (stored && rows_match(stored, row) == SAME_RUN)
         return update(merger, stored, row, error);

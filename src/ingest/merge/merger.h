@@ -12,5 +12,5 @@ Merger *merger_new(Store *store, RunWriter *writer, const MergeBasis *basis, con
 void merger_free(Merger *merger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merger, merger_free)
 
-/* The batch is sorted and not empty, and its words are the store's. */
+/* The batch is sorted and not empty, and its entries are the store's. */
 bool merger_merge(Merger *merger, const Batch *batch, RowQueue *helper, GError **error);

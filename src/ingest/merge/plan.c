@@ -10,7 +10,7 @@ typedef enum { FRESH, REVISED, CONTESTED, KNOWN } Verdict;
 /* Submits at which a stored row that is in doubt could belong. */
 typedef struct {
     int64_t from, to, seconds;
-} Doubt;
+} RepeatedHour;
 
 struct MergePlanner {
     RunWriter *writer;
@@ -19,7 +19,7 @@ struct MergePlanner {
     Verdict verdicts[BATCH_ROWS];
     size_t next; /* the first row of the batch that the scan has not gone past */
     int passed;
-    Doubt doubt;
+    RepeatedHour repeated;
     Batch *outdated, *revised;  /* copies, in pairs */
     size_t pair_of[BATCH_ROWS]; /* for each row that is REVISED */
     MergePlan plan;
@@ -44,37 +44,37 @@ void planner_free(MergePlanner *planner)
     g_free(planner);
 }
 
-void planner_note_doubt(MergePlanner *planner, const RunRow *stored)
+void planner_note_stored(MergePlanner *planner, const RunRow *stored)
 {
-    Doubt *doubt = &planner->doubt;
-    int64_t seconds = ABS(stored->submit_doubt);
+    RepeatedHour *repeated = &planner->repeated;
+    int64_t seconds = ABS(stored->submit_dst_shift);
     if (seconds > 0)
-        *doubt = (Doubt){MIN(doubt->from, stored->times.submit - seconds),
-                         MAX(doubt->to, stored->times.submit + seconds), seconds};
+        *repeated = (RepeatedHour){MIN(repeated->from, stored->times.submit - seconds),
+                                   MAX(repeated->to, stored->times.submit + seconds), seconds};
 }
 
-static bool note_doubt(const RunRow *stored, void *planner)
+static bool note_stored(const RunRow *stored, void *planner)
 {
-    planner_note_doubt(planner, stored);
+    planner_note_stored(planner, stored);
     return true;
 }
 
-static bool find_doubts(MergePlanner *planner, GError **error)
+static bool find_repeated_hour(MergePlanner *planner, GError **error)
 {
     const Batch *batch = planner->batch;
-    planner->doubt = (Doubt){INT64_MAX, INT64_MIN, 0};
+    planner->repeated = (RepeatedHour){INT64_MAX, INT64_MIN, 0};
     return writer_scan_unsettled(planner->writer, batch->sorted[0]->times.submit - INT16_MAX,
                                  batch->sorted[batch->count - 1]->times.submit + INT16_MAX,
-                                 note_doubt, planner, error);
+                                 note_stored, planner, error);
 }
 
-int64_t planner_reach(const MergePlanner *planner, const RunRow *row)
+int64_t planner_dst_shift(const MergePlanner *planner, const RunRow *row)
 {
-    if (row->submit_doubt)
-        return ABS(row->submit_doubt);
+    if (row->submit_dst_shift)
+        return ABS(row->submit_dst_shift);
     bool is_near =
-        planner->doubt.from <= row->times.submit && row->times.submit <= planner->doubt.to;
-    return is_near ? planner->doubt.seconds : 0;
+        planner->repeated.from <= row->times.submit && row->times.submit <= planner->repeated.to;
+    return is_near ? planner->repeated.seconds : 0;
 }
 
 static Verdict weigh(MergePlanner *planner, const RunRow *stored, size_t at)
@@ -84,8 +84,8 @@ static Verdict weigh(MergePlanner *planner, const RunRow *stored, size_t at)
         return KNOWN;
     if (rows_match(stored, row) == UNRELATED)
         return FRESH;
-    if (stored->submit_doubt || stored->start_doubt || row->submit_doubt || row->start_doubt ||
-        rows_are_pieces(stored, row))
+    if (stored->submit_dst_shift || stored->start_dst_shift || row->submit_dst_shift ||
+        row->start_dst_shift || rows_are_pieces(stored, row))
         return CONTESTED;
     RunRow merged = rows_merge(stored, row, planner->basis);
     if (rows_equal(&merged, stored))
@@ -132,7 +132,7 @@ static bool find_verdicts(MergePlanner *planner, GError **error)
     const Batch *batch = planner->batch;
     for (size_t i = 0; i < batch->count; i++)
         planner->verdicts[i] =
-            is_repeat(batch, i) || planner_reach(planner, batch->sorted[i]) ? CONTESTED : FRESH;
+            is_repeat(batch, i) || planner_dst_shift(planner, batch->sorted[i]) ? CONTESTED : FRESH;
     batch_empty(planner->outdated);
     batch_empty(planner->revised);
     planner->next = 0;
@@ -153,7 +153,7 @@ static void list(RowList *rows, RunRow *row)
 const MergePlan *planner_batch(MergePlanner *planner, const Batch *batch, GError **error)
 {
     planner->batch = batch;
-    if (!find_doubts(planner, error) || !find_verdicts(planner, error))
+    if (!find_repeated_hour(planner, error) || !find_verdicts(planner, error))
         return NULL;
 
     MergePlan *plan = &planner->plan;

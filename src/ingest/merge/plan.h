@@ -26,6 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MergePlanner, planner_free)
 const MergePlan *planner_batch(MergePlanner *planner, const Batch *batch, GError **error);
 
 /* How far from its own Submit a row of the batch may have its run stored. */
-int64_t planner_reach(const MergePlanner *planner, const RunRow *row);
+int64_t planner_dst_shift(const MergePlanner *planner, const RunRow *row);
 /* For a row that is stored after the plan. */
-void planner_note_doubt(MergePlanner *planner, const RunRow *stored);
+void planner_note_stored(MergePlanner *planner, const RunRow *stored);

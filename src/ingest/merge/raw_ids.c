@@ -54,7 +54,7 @@ static bool agree_or_lack(Text a, Text b)
 static bool may_be_one(const Matching *matching, const RunRow *raw, const RunRow *task)
 {
     uint32_t source = writer_source(matching->writer);
-    const Text *one = raw->words[MEMBERS]->parts, *other = task->words[MEMBERS]->parts;
+    const Text *one = raw->entries[MEMBERS]->parts, *other = task->entries[MEMBERS]->parts;
     return raw->source && task->source &&
            (raw->source == source || (task->source == source && !task->by_raw_id)) &&
            rows_may_share_cluster(raw, task) && texts_equal(one[MEMBER_LAB], other[MEMBER_LAB]) &&
@@ -69,8 +69,8 @@ static bool saw_less(const RunRow *row, const RunRow *other)
 static bool are_one(const Matching *matching, const RunRow *raw, const RunRow *task, bool exactly)
 {
     return may_be_one(matching, raw, task) && raw->size.cpus == task->size.cpus &&
-           texts_equal(raw->words[VENUES]->parts[VENUE_DEVICES],
-                       task->words[VENUES]->parts[VENUE_DEVICES]) &&
+           texts_equal(raw->entries[VENUES]->parts[VENUE_DEVICES],
+                       task->entries[VENUES]->parts[VENUE_DEVICES]) &&
            agree_or_lack(raw->hosts, task->hosts) &&
            (exactly ? raw->times.unfinished == task->times.unfinished
                     : saw_less(raw, task) || saw_less(task, raw));
@@ -86,7 +86,7 @@ static bool join(Matching *matching, RunRow *raw, RunRow *task, GError **error)
     other.by_raw_id = true;
     other.source = writer_source(matching->writer);
     RunRow merged = rows_merge(kept, &other, matching->basis);
-    merged.words[CLUSTERS] = kept->words[CLUSTERS];
+    merged.entries[CLUSTERS] = kept->entries[CLUSTERS];
     merged.cluster_assumed = kept->cluster_assumed;
 
     RunRow unflagged = merged;

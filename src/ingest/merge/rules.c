@@ -18,21 +18,22 @@ bool time_may_be_cut(int64_t time)
 
 bool rows_may_share_cluster(const RunRow *a, const RunRow *b)
 {
-    if (a->words[CLUSTERS] == b->words[CLUSTERS])
+    if (a->entries[CLUSTERS] == b->entries[CLUSTERS])
         return true;
-    Text one = a->words[MEMBERS]->parts[MEMBER_USER], other = b->words[MEMBERS]->parts[MEMBER_USER];
+    Text one = a->entries[MEMBERS]->parts[MEMBER_USER],
+         other = b->entries[MEMBERS]->parts[MEMBER_USER];
     return (a->cluster_assumed || b->cluster_assumed) &&
            (one.length == 0 || other.length == 0 || texts_equal(one, other));
 }
 
 static int64_t earliest_submit(const RunRow *row)
 {
-    return row->times.submit + MIN(row->submit_doubt, 0);
+    return row->times.submit + MIN(row->submit_dst_shift, 0);
 }
 
 static int64_t latest_submit(const RunRow *row)
 {
-    return row->times.submit + MAX(row->submit_doubt, 0);
+    return row->times.submit + MAX(row->submit_dst_shift, 0);
 }
 
 static bool may_have_submit(const RunRow *row, int64_t submit)
@@ -55,7 +56,7 @@ static bool may_precede(const RunRow *first, const RunRow *second)
     return (row_was_interrupted(first) || !time_may_be_cut(second->times.start)) &&
            earliest_submit(first) < latest_submit(second) &&
            end <= latest_submit(second) + REQUEUE_SLACK &&
-           end <= second->times.start + MAX(second->start_doubt, 0);
+           end <= second->times.start + MAX(second->start_dst_shift, 0);
 }
 
 /* Where either run may be the first, the one that was interrupted most likely is. */
@@ -71,8 +72,8 @@ RowMatch rows_match(const RunRow *a, const RunRow *b)
     if (!rows_may_share_cluster(a, b) ||
         !(may_have_submit(b, earliest_submit(a)) || may_have_submit(b, latest_submit(a))))
         return UNRELATED;
-    if ((!a->submit_doubt && !b->submit_doubt) || coincide(a, 0, b) ||
-        coincide(a, a->start_doubt, b) || coincide(b, b->start_doubt, a))
+    if ((!a->submit_dst_shift && !b->submit_dst_shift) || coincide(a, 0, b) ||
+        coincide(a, a->start_dst_shift, b) || coincide(b, b->start_dst_shift, a))
         return SAME_RUN;
 
     bool a_may_precede = may_precede(a, b), b_may_precede = may_precede(b, a);
@@ -93,17 +94,17 @@ bool rows_are_zones_apart(const RunRow *a, const RunRow *b)
 
 static void settle_start(RunRow *row, bool other_reading)
 {
-    row->times.start += other_reading ? row->start_doubt : 0;
-    row->times.end += other_reading ? row->start_doubt : 0;
-    row->start_doubt = 0;
+    row->times.start += other_reading ? row->start_dst_shift : 0;
+    row->times.end += other_reading ? row->start_dst_shift : 0;
+    row->start_dst_shift = 0;
 }
 
 static void settle_submit(RunRow *row, int64_t submit)
 {
     row->times.submit = submit;
-    row->submit_doubt = 0;
+    row->submit_dst_shift = 0;
     if (row->times.start < submit)
-        settle_start(row, row->start_doubt > 0);
+        settle_start(row, row->start_dst_shift > 0);
 }
 
 void row_settle(RunRow *row, RowMatch which)
@@ -120,13 +121,13 @@ static bool share_an_end(const RunRow *a, int64_t shift, const RunRow *b)
 
 static void align_with(RunRow *row, const RunRow *other)
 {
-    if (row->start_doubt && !other->start_doubt) {
+    if (row->start_dst_shift && !other->start_dst_shift) {
         if (share_an_end(row, 0, other))
             settle_start(row, false);
-        else if (share_an_end(row, row->start_doubt, other))
+        else if (share_an_end(row, row->start_dst_shift, other))
             settle_start(row, true);
     }
-    if (row->submit_doubt && !other->submit_doubt)
+    if (row->submit_dst_shift && !other->submit_dst_shift)
         settle_submit(row, other->times.submit);
 }
 
@@ -163,7 +164,7 @@ static bool start_is_crossed(const Batch *batch, size_t at)
     for (size_t i = at - MIN(at, NEIGHBOURS); i < MIN(at + NEIGHBOURS, batch->count); i++) {
         const RunRow *other = batch->sorted[i];
         if (other->times.start < row->times.start && row->times.start + 1 < other->times.end &&
-            !other->start_doubt && other->words[CLUSTERS] == row->words[CLUSTERS])
+            !other->start_dst_shift && other->entries[CLUSTERS] == row->entries[CLUSTERS])
             return true;
     }
     return false;
@@ -176,8 +177,8 @@ void batch_mark_real_starts(Batch *batch)
         return;
     for (size_t i = 0; i < batch->count; i++) {
         RunRow *row = batch->sorted[i];
-        if (starts_as_piece(row) && !row->times.unfinished && !row->start_doubt &&
-            !row->submit_doubt)
+        if (starts_as_piece(row) && !row->times.unfinished && !row->start_dst_shift &&
+            !row->submit_dst_shift)
             row->start_is_real = start_is_crossed(batch, i);
     }
 }
@@ -261,9 +262,9 @@ static bool prefers_other(const Pair *pair, Text later, Text other)
                                         : other.length > later.length;
 }
 
-static Word *choose_word(const Pair *pair, DictionaryKind kind, Dictionary *dictionaries)
+static DictEntry *choose_entry(const Pair *pair, DictionaryKind kind, Dictionary *dictionaries)
 {
-    Word *later = pair->later->words[kind], *other = pair->other->words[kind];
+    DictEntry *later = pair->later->entries[kind], *other = pair->other->entries[kind];
     if (later == other)
         return later;
     Text parts[VENUE_PARTS];
@@ -318,12 +319,12 @@ static void merge_times(RunRow *merged, const Pair *pair)
     times->start = choose_start(pair);
     if (other->times.end <= times->end)
         times->suspended = MAX(times->suspended, other->times.suspended);
-    if (!other->start_doubt)
-        merged->start_doubt = 0;
+    if (!other->start_dst_shift)
+        merged->start_dst_shift = 0;
     /* Both still in doubt: the latest Submit that is not after the Start. */
-    if (merged->submit_doubt && other->times.submit < times->submit) {
+    if (merged->submit_dst_shift && other->times.submit < times->submit) {
         times->submit = other->times.submit;
-        merged->submit_doubt = other->submit_doubt;
+        merged->submit_dst_shift = other->submit_dst_shift;
     }
 }
 
@@ -341,15 +342,15 @@ static void merge_texts(RunRow *merged, const Pair *pair, Dictionary *dictionari
 {
     const RunRow *later = pair->later, *other = pair->other;
     if (later->cluster_assumed == other->cluster_assumed)
-        merged->words[CLUSTERS] = choose_word(pair, CLUSTERS, dictionaries);
+        merged->entries[CLUSTERS] = choose_entry(pair, CLUSTERS, dictionaries);
     else if (later->cluster_assumed)
-        merged->words[CLUSTERS] = other->words[CLUSTERS];
+        merged->entries[CLUSTERS] = other->entries[CLUSTERS];
     merged->cluster_assumed = later->cluster_assumed && other->cluster_assumed;
-    merged->words[MEMBERS] = choose_word(pair, MEMBERS, dictionaries);
-    merged->words[VENUES] = choose_word(pair, VENUES, dictionaries);
+    merged->entries[MEMBERS] = choose_entry(pair, MEMBERS, dictionaries);
+    merged->entries[VENUES] = choose_entry(pair, VENUES, dictionaries);
     if (prefers_other(pair, later->hosts, other->hosts)) {
         merged->hosts = other->hosts;
-        merged->words[NODES] = other->words[NODES];
+        merged->entries[NODES] = other->entries[NODES];
     }
     if (prefers_other(pair, later->name, other->name))
         merged->name = other->name;
@@ -378,8 +379,8 @@ bool row_amends(const RunRow *given, const RunRow *stored)
            (figures_differ(now->memory_mib, was->memory_mib) &&
             !unrounded_memory(now->memory_mib, was->memory_mib)) ||
            (now->billing != was->billing && !given->lacks_billing && !stored->lacks_billing) ||
-           !texts_equal(given->words[VENUES]->parts[VENUE_DEVICES],
-                        stored->words[VENUES]->parts[VENUE_DEVICES]);
+           !texts_equal(given->entries[VENUES]->parts[VENUE_DEVICES],
+                        stored->entries[VENUES]->parts[VENUE_DEVICES]);
 }
 
 static void amend(RunRow *merged, const RunRow *stored, const RunRow *given, Dictionary *venues)
@@ -387,9 +388,9 @@ static void amend(RunRow *merged, const RunRow *stored, const RunRow *given, Dic
     merge_size(merged, &(Pair){.later = given, .other = stored});
     merged->size.billing = given->size.billing;
     Text parts[VENUE_PARTS];
-    memcpy(parts, merged->words[VENUES]->parts, sizeof parts);
-    parts[VENUE_DEVICES] = given->words[VENUES]->parts[VENUE_DEVICES];
-    merged->words[VENUES] = dictionary_intern(venues, parts);
+    memcpy(parts, merged->entries[VENUES]->parts, sizeof parts);
+    parts[VENUE_DEVICES] = given->entries[VENUES]->parts[VENUE_DEVICES];
+    merged->entries[VENUES] = dictionary_intern(venues, parts);
 }
 
 static bool has_real_start(const RunRow *row, const RunRow *merged)

@@ -42,7 +42,7 @@ bool row_amends(const RunRow *given, const RunRow *stored);
 
 typedef struct {
     const Zone *zone;
-    Dictionary *dictionaries; /* of the rows' words; merging may add to them */
+    Dictionary *dictionaries; /* of the rows' entries; merging may add to them */
     bool is_uncut;            /* the dump is known to be taken without -T */
     bool measures_only;       /* as in IngestRequest */
 } MergeBasis;

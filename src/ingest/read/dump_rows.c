@@ -1,9 +1,9 @@
 /* dump_rows.c - a dump as rows on a queue. */
 #include "ingest/read/dump_rows.h"
 
-enum { MOST_WORDS = 200000, MOST_WORD_BYTES = 32 << 20 };
+enum { MOST_ENTRIES = 200000, MOST_ENTRY_BYTES = 32 << 20 };
 
-static const char *const word_kinds[DICTIONARY_COUNT] = {
+static const char *const entry_kinds[DICTIONARY_COUNT] = {
     [CLUSTERS] = "clusters",
     [MEMBERS] = "pairs of account and user",
     [VENUES] = "combinations of partition, QOS and devices",
@@ -31,24 +31,25 @@ static void fill_row(RunRow *row, DumpRows *rows, const DumpRun *run)
     Text venue[] = {
         [VENUE_PARTITION] = run->partition, [VENUE_QOS] = run->qos, [VENUE_DEVICES] = run->devices};
     bool is_assumed = run->cluster.length == 0;
-    Word *cluster = dictionary_intern(&kept[CLUSTERS], is_assumed ? &rows->cluster : &run->cluster);
-    Word *node = is_one_node(run->hosts) ? dictionary_intern(&kept[NODES], &run->hosts) : NULL;
+    DictEntry *cluster =
+        dictionary_intern(&kept[CLUSTERS], is_assumed ? &rows->cluster : &run->cluster);
+    DictEntry *node = is_one_node(run->hosts) ? dictionary_intern(&kept[NODES], &run->hosts) : NULL;
     /* Until another dump says otherwise, a Submit is the latest that is not after the Start. */
-    bool is_later = run->times.submit + run->submit_doubt <= run->times.start;
+    bool is_later = run->times.submit + run->submit_dst_shift <= run->times.start;
 
     row->job = run->job;
     row->state = run->state;
     row->times = run->times;
-    row->times.submit += is_later ? run->submit_doubt : 0;
+    row->times.submit += is_later ? run->submit_dst_shift : 0;
     row->size = run->size;
-    row->words[CLUSTERS] = cluster;
-    row->words[MEMBERS] = dictionary_intern(&kept[MEMBERS], member);
-    row->words[VENUES] = dictionary_intern(&kept[VENUES], venue);
-    row->words[NODES] = node;
+    row->entries[CLUSTERS] = cluster;
+    row->entries[MEMBERS] = dictionary_intern(&kept[MEMBERS], member);
+    row->entries[VENUES] = dictionary_intern(&kept[VENUES], venue);
+    row->entries[NODES] = node;
     row->hosts = run->hosts;
     row->name = run->name;
-    row->submit_doubt = (int16_t)(is_later ? -run->submit_doubt : run->submit_doubt);
-    row->start_doubt = (int16_t)run->start_doubt;
+    row->submit_dst_shift = (int16_t)(is_later ? -run->submit_dst_shift : run->submit_dst_shift);
+    row->start_dst_shift = (int16_t)run->start_dst_shift;
     row->cluster_assumed = is_assumed;
     row->lacks_billing = false;
     row->source = 0;
@@ -60,12 +61,12 @@ static void fill_row(RunRow *row, DumpRows *rows, const DumpRun *run)
 static bool check_variety(const DumpRows *rows, int64_t line, GError **error)
 {
     for (DictionaryKind kind = 0; kind < DICTIONARY_COUNT; kind++)
-        if (rows->dictionaries[kind].count > MOST_WORDS ||
-            rows->dictionaries[kind].bytes > MOST_WORD_BYTES)
+        if (rows->dictionaries[kind].count > MOST_ENTRIES ||
+            rows->dictionaries[kind].bytes > MOST_ENTRY_BYTES)
             return fail_at(error, rows->request->name, line,
                            "the different %s are past the limit of 200,000, or 32 MB; check that "
                            "the columns are named rightly, or split the dump",
-                           word_kinds[kind]);
+                           entry_kinds[kind]);
     return true;
 }
 

@@ -9,7 +9,7 @@ Spill *spill_new(const char *store_path, GError **error);
 void spill_free(Spill *spill);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spill, spill_free)
 
-/* The batch is sorted, and its words last until it is taken back. */
+/* The batch is sorted, and its entries last until it is taken back. */
 bool spill_put(Spill *spill, const Batch *batch, GError **error);
 
 /* A RowProducer whose context is the Spill. */

@@ -81,7 +81,7 @@ bool is_row_id(Text text)
            (text.length == 0 || is_step_suffix(text) || is_range_suffix(text));
 }
 
-static bool read_times(RowReader *reader, const Text *fields, Printed *printed, GError **error)
+static bool read_times(RowReader *reader, const Text *fields, PrintedTimes *printed, GError **error)
 {
     if (!clock_read(reader->clock, fields[FIELD_SUBMIT], &printed->submit, error))
         return fail_in_column(error, "Submit");
@@ -103,7 +103,7 @@ static bool read_length(Text text, const char *column, int unit, int64_t *second
                 excerpt(text).text);
 }
 
-static bool read_lengths(const Text *fields, Printed *printed, RunTimes *times, GError **error)
+static bool read_lengths(const Text *fields, PrintedTimes *printed, RunTimes *times, GError **error)
 {
     if (!read_length(fields[FIELD_ELAPSED], "Elapsed", 1, &printed->elapsed, error) ||
         !read_length(fields[FIELD_SUSPENDED], "Suspended", 1, &printed->suspended, error) ||
@@ -195,7 +195,7 @@ static bool read_names(const Text *fields, DumpRun *run, GError **error)
 }
 
 /* Before Slurm 22.05, and under sacct -T, a job that never started has a Start equal to its End. */
-static bool took_time(const Printed *printed)
+static bool took_time(const PrintedTimes *printed)
 {
     return printed->start.first &&
            (printed->elapsed > 0 || printed->end.last > printed->start.last);
@@ -205,7 +205,7 @@ static bool read_job(RowReader *reader, bool is_range, DumpRow *row, GError **er
 {
     const Text *fields = row->fields;
     DumpRun *run = &row->run;
-    Printed printed;
+    PrintedTimes printed;
     if (!read_times(reader, fields, &printed, error) ||
         !read_lengths(fields, &printed, &run->times, error))
         return false;

@@ -7,13 +7,13 @@
 #include "fairbill/base/amount.h"
 
 /* End - Start, as far as the lengths tell: without Suspended, the least that it can be. */
-static int64_t printed_length(const Printed *printed)
+static int64_t printed_length(const PrintedTimes *printed)
 {
     return MAX(printed->elapsed, 0) + MAX(printed->suspended, 0);
 }
 
 /* Of the lengths that Start and End allow, the nearest to the printed one that is not short. */
-static int64_t choose_length(const Printed *printed)
+static int64_t choose_length(const PrintedTimes *printed)
 {
     int64_t longest = printed->end.last - printed->start.first;
     int64_t others[] = {printed->end.first - printed->start.first,
@@ -32,7 +32,7 @@ static bool is_clock_change(int64_t seconds)
 }
 
 /* Read in the wrong zone, a run across a clock change gains or loses the size of that change. */
-static bool suggests_other_zone(const Printed *printed, int64_t length)
+static bool suggests_other_zone(const PrintedTimes *printed, int64_t length)
 {
     int64_t excess = length - printed_length(printed);
     if (!is_clock_change(ABS(excess)) || !printed->start.clock || !printed->end.clock ||
@@ -43,7 +43,7 @@ static bool suggests_other_zone(const Printed *printed, int64_t length)
            printed->end.clock - printed->start.clock == printed->elapsed;
 }
 
-static bool ended_length(const Printed *printed, int64_t *length, GError **error)
+static bool ended_length(const PrintedTimes *printed, int64_t *length, GError **error)
 {
     *length = choose_length(printed);
     if (*length == printed->elapsed)
@@ -64,13 +64,13 @@ static bool ended_length(const Printed *printed, int64_t *length, GError **error
     return true;
 }
 
-static bool start_fits(const Printed *printed, int64_t start, int64_t length)
+static bool start_fits(const PrintedTimes *printed, int64_t start, int64_t length)
 {
     return !printed->end.first || start + length == printed->end.first ||
            start + length == printed->end.last;
 }
 
-static void settle_start(const Printed *printed, int64_t length, DumpRun *run)
+static void settle_start(const PrintedTimes *printed, int64_t length, DumpRun *run)
 {
     const Stamp *start = &printed->start;
     bool first_fits = start_fits(printed, start->first, length);
@@ -80,19 +80,19 @@ static void settle_start(const Printed *printed, int64_t length, DumpRun *run)
     bool is_later = later_fits && (too_early || !first_fits);
     run->times.start = is_later ? start->last : start->first;
     int64_t other = is_later ? start->first : start->last;
-    run->start_doubt = first_fits && later_fits ? (int32_t)(other - run->times.start) : 0;
+    run->start_dst_shift = first_fits && later_fits ? (int32_t)(other - run->times.start) : 0;
     run->times.end = run->times.start + length;
 }
 
 /* Any row may be a resize row, whose Submit lies between its Start and its End. */
 static void settle_submit(const Stamp *submit, DumpRun *run)
 {
-    int64_t latest = run->times.end + MAX(run->start_doubt, 0);
+    int64_t latest = run->times.end + MAX(run->start_dst_shift, 0);
     run->times.submit = submit->first;
-    run->submit_doubt = submit->last <= latest ? (int32_t)(submit->last - submit->first) : 0;
+    run->submit_dst_shift = submit->last <= latest ? (int32_t)(submit->last - submit->first) : 0;
 }
 
-bool span_settle(const Printed *printed, DumpRun *run, GError **error)
+bool span_settle(const PrintedTimes *printed, DumpRun *run, GError **error)
 {
     if (!printed->submit.first)
         return fail(error, "a job that started has no Submit time");

@@ -7,7 +7,7 @@
 typedef struct {
     Stamp submit, start, end;
     int64_t elapsed, suspended; /* or DURATION_UNKNOWN */
-} Printed;
+} PrintedTimes;
 
 /* Fills in the run's submit, start, end, suspended and doubts. */
-bool span_settle(const Printed *printed, DumpRun *run, GError **error);
+bool span_settle(const PrintedTimes *printed, DumpRun *run, GError **error);

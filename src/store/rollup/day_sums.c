@@ -1,8 +1,8 @@
 /* day_sums.c - one day's usage summed over like runs, and packed as bytes.
  *
- * The packing is a list of entries. Each is the FIELD_COUNT numbers below, at seven bits to a byte.
- * Venues are numbered from 0 in the order in which the entries name them. The first entry to name
- * one is followed by its texts, each ended by a NUL, and by a byte for billing_recorded. */
+ * The packing is a list of entries. Each is the SUM_NUMBERS numbers below, at seven bits to a
+ * byte. Venues are numbered from 0 in the order in which the entries name them. The first entry to
+ * name one is followed by its texts, each ended by a NUL, and by a byte for billing_recorded. */
 #include "store/rollup/day_sums.h"
 
 enum {
@@ -16,7 +16,7 @@ enum {
     RUNS,
     SECONDS,
     SUSPENDED,
-    FIELD_COUNT
+    SUM_NUMBERS
 };
 enum { MOST_NUMBER_BYTES = 10, USES_PER_VISIT = 256 };
 
@@ -129,7 +129,7 @@ Period day_sums_start_days(const DaySums *sums)
 static void pack_sum(GByteArray *packed, const Sum *sum, uint32_t venue)
 {
     const Key *key = &sum->key;
-    const uint64_t fields[FIELD_COUNT] = {
+    const uint64_t fields[SUM_NUMBERS] = {
         [MEMBER] = key->member,
         [VENUE] = venue,
         [AGE] = (uint64_t)key->age * 2 + key->node_failed,
@@ -141,9 +141,9 @@ static void pack_sum(GByteArray *packed, const Sum *sum, uint32_t venue)
         [SECONDS] = sum->held.seconds,
         [SUSPENDED] = sum->held.suspended,
     };
-    uint8_t bytes[FIELD_COUNT * MOST_NUMBER_BYTES];
+    uint8_t bytes[SUM_NUMBERS * MOST_NUMBER_BYTES];
     unsigned length = 0;
-    for (int i = 0; i < FIELD_COUNT; i++) {
+    for (int i = 0; i < SUM_NUMBERS; i++) {
         uint64_t rest = fields[i];
         for (; rest >= 0x80; rest >>= 7)
             bytes[length++] = (uint8_t)(rest | 0x80);
@@ -203,11 +203,11 @@ static void unpacker_clear(Unpacker *unpacker)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unpacker, unpacker_clear)
 
-static bool unpack_fields(Unpacker *unpacker, uint64_t fields[FIELD_COUNT])
+static bool unpack_fields(Unpacker *unpacker, uint64_t fields[SUM_NUMBERS])
 {
     const uint8_t *at = unpacker->at, *end = unpacker->end;
 #pragma GCC unroll 10
-    for (int i = 0; i < FIELD_COUNT; i++) {
+    for (int i = 0; i < SUM_NUMBERS; i++) {
         uint64_t number = 0, byte = 0x80;
         for (unsigned shift = 0; byte & 0x80; shift += 7) {
             if (at == end)
@@ -241,7 +241,7 @@ static bool unpack_venue(Unpacker *unpacker)
 
 static bool unpack_use(Unpacker *unpacker, DailyUse *use, uint32_t *member)
 {
-    uint64_t fields[FIELD_COUNT];
+    uint64_t fields[SUM_NUMBERS];
     if (!unpack_fields(unpacker, fields) || fields[MEMBER] >= unpacker->members->count ||
         fields[AGE] / 2 > DAY_LATEST || fields[VENUE] > unpacker->venues->len ||
         (fields[VENUE] == unpacker->venues->len && !unpack_venue(unpacker)))

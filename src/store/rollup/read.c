@@ -101,16 +101,17 @@ bool store_each_day(Store *store, Period period, DailyVisit visit, void *context
     return true;
 }
 
-bool store_reach(Store *store, Period period, Day *reach, GError **error)
+bool store_last_conf_day(Store *store, Period period, Day *last_conf_day, GError **error)
 {
     bool current = false;
     g_autoptr(Query) query =
         days_are_current(store, &current, error) ? days_select(store, period, error) : NULL;
     if (!query)
         return false;
-    *reach = current ? period.last : DAY_LATEST;
+    *last_conf_day = current ? period.last : DAY_LATEST;
     while (current && sql_row(query))
-        *reach = day_is_valid(store, query) ? MAX(*reach, (Day)sql_int(query, 1)) : DAY_LATEST;
+        *last_conf_day =
+            day_is_valid(store, query) ? MAX(*last_conf_day, (Day)sql_int(query, 1)) : DAY_LATEST;
     return sql_finish(query, error);
 }
 

@@ -59,7 +59,7 @@ void rollup_add(Rollup *rollup, const RunRow *row, int sign)
         to = lookups_day_start(lookups, day + 1);
         Held held = run_held_within(&row->times, from, to);
         if (held.seconds > 0)
-            rollup->count += day_sums_add(sums_of(rollup, day), row->words[MEMBERS]->id, &holding,
+            rollup->count += day_sums_add(sums_of(rollup, day), row->entries[MEMBERS]->id, &holding,
                                           sign, (Held){sign * held.seconds, sign * held.suspended});
     }
 }
@@ -81,11 +81,11 @@ GArray *day_parts_new(void)
     return parts;
 }
 
-static DayPart pack(const Store *store, const DaySums *sums, Day least_reach)
+static DayPart pack(const Store *store, const DaySums *sums, Day least_conf_day)
 {
     Period start_days = day_sums_start_days(sums);
-    Day reach = node_map_reach(store->basis.nodes, start_days);
-    return (DayPart){start_days.last, MAX(MAX(reach, least_reach), start_days.last),
+    Day last_conf_day = node_map_last_conf_day(store->basis.nodes, start_days);
+    return (DayPart){start_days.last, MAX(MAX(last_conf_day, least_conf_day), start_days.last),
                      day_sums_pack(sums, store)};
 }
 
@@ -135,9 +135,9 @@ static bool days_clear(Store *store, Period days, GError **error)
            run_for_days(store, "DELETE FROM day_sums WHERE day BETWEEN ? AND ?", days, error);
 }
 
-static int64_t fingerprint_at(const Store *store, Day reach)
+static int64_t fingerprint_at(const Store *store, Day last_conf_day)
 {
-    return (int64_t)node_map_fingerprint(store->basis.nodes, reach);
+    return (int64_t)node_map_fingerprint(store->basis.nodes, last_conf_day);
 }
 
 static bool append_part(Store *store, const DayPart *part, GError **error)
@@ -155,8 +155,8 @@ static bool append_part(Store *store, const DayPart *part, GError **error)
     if (!insert)
         return false;
     sql_bind_int(stamp, part->day);
-    sql_bind_int(stamp, part->reach);
-    sql_bind_int(stamp, fingerprint_at(store, part->reach));
+    sql_bind_int(stamp, part->last_conf_day);
+    sql_bind_int(stamp, fingerprint_at(store, part->last_conf_day));
     sql_bind_int(insert, part->day);
     sql_bind_blob(insert, packed.data, packed.length);
     return sql_finish(stamp, error) && sql_finish(insert, error);
@@ -221,7 +221,7 @@ static bool flush_day(Store *store, Day day, DaySums *sums, GError **error)
     if (!stored)
         return false;
     bool is_stored = sql_row(stored), is_valid = !is_stored || day_is_valid(store, stored);
-    Day reach = is_stored ? (Day)sql_int(stored, 1) : day;
+    Day last_conf_day = is_stored ? (Day)sql_int(stored, 1) : day;
     int64_t bytes = is_stored ? sql_int(stored, 3) : 0;
     if (!sql_finish(stored, error))
         return false;
@@ -231,7 +231,7 @@ static bool flush_day(Store *store, Day day, DaySums *sums, GError **error)
     if (is_stored && (effect == SUMS_TAKE_AWAY || bytes <= MOST_BYTES_TO_ADD_TO) &&
         !absorb_parts(store, day, sums, error))
         return false;
-    DayPart part = pack(store, sums, reach);
+    DayPart part = pack(store, sums, last_conf_day);
     bool ok = append_part(store, &part, error);
     day_part_clear(&part);
     return ok;

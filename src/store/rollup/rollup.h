@@ -18,10 +18,10 @@ bool rollup_is_large(const Rollup *rollup);
 /* Adds its sums to the stored days. */
 bool rollup_flush(Rollup *rollup, GError **error);
 
-/* Packed sums of one day. Only a change to the nodes that is dated up to `reach` can outdate them,
- * so that a new rack does not have years of runs summed again. */
+/* Packed sums of one day. Only a change to the nodes that is dated up to `last_conf_day` can
+ * outdate them, so that a new rack does not have years of runs summed again. */
 typedef struct {
-    Day day, reach;
+    Day day, last_conf_day;
     GBytes *packed;
 } DayPart;
 
@@ -39,7 +39,7 @@ bool days_make_current(Store *store, GError **error);
 /* Marks days as having to be summed from their runs when they are next read. */
 bool days_mark(Store *store, Period days, GError **error);
 
-/* Selects stored days in order; the first column is the day, and the second its reach. */
+/* Selects stored days in order; the first column is the day, and the second its last_conf_day. */
 Query *days_select(Store *store, Period days, GError **error);
 /* For a row of that. False if the day is marked, or its nodes have changed since it was summed. */
 bool day_is_valid(const Store *store, Query *day);

@@ -22,12 +22,12 @@ enum {
     UNFINISHED = 1,
     LACKS_BILLING = 2,
     CLUSTER_ASSUMED = 4,
-    SUBMIT_IN_DOUBT = 8,
+    SUBMIT_IS_AMBIGUOUS = 8,
     OTHER_SUBMIT_IS_EARLIER = 16,
-    START_IN_DOUBT = 32,
+    START_IS_AMBIGUOUS = 32,
     OTHER_START_IS_EARLIER = 64,
     BY_RAW_ID = 128,
-    DOUBT_SHIFT = 8, /* 15 bits from here hold the seconds between the two readings */
+    DST_SECONDS_AT = 8, /* 15 bits from here hold the seconds between the two readings */
     START_IS_REAL = 1 << 23,
 };
 
@@ -49,41 +49,42 @@ static uint32_t low_of(int64_t pair)
 
 static int64_t flags_of(const RunRow *row)
 {
-    int64_t doubt = MAX(ABS(row->submit_doubt), ABS(row->start_doubt));
+    int64_t seconds = MAX(ABS(row->submit_dst_shift), ABS(row->start_dst_shift));
     return row->times.unfinished * UNFINISHED | row->lacks_billing * LACKS_BILLING |
-           row->cluster_assumed * CLUSTER_ASSUMED | (row->submit_doubt != 0) * SUBMIT_IN_DOUBT |
-           (row->submit_doubt < 0) * OTHER_SUBMIT_IS_EARLIER |
-           (row->start_doubt != 0) * START_IN_DOUBT |
-           (row->start_doubt < 0) * OTHER_START_IS_EARLIER | row->by_raw_id * BY_RAW_ID |
-           doubt << DOUBT_SHIFT;
+           row->cluster_assumed * CLUSTER_ASSUMED |
+           (row->submit_dst_shift != 0) * SUBMIT_IS_AMBIGUOUS |
+           (row->submit_dst_shift < 0) * OTHER_SUBMIT_IS_EARLIER |
+           (row->start_dst_shift != 0) * START_IS_AMBIGUOUS |
+           (row->start_dst_shift < 0) * OTHER_START_IS_EARLIER | row->by_raw_id * BY_RAW_ID |
+           seconds << DST_SECONDS_AT;
 }
 
 static void take_flags(RunRow *row, int64_t flags)
 {
-    int doubt = (int)(flags >> DOUBT_SHIFT & INT16_MAX);
-    int submit_doubt = flags & OTHER_SUBMIT_IS_EARLIER ? -doubt : doubt;
-    int start_doubt = flags & OTHER_START_IS_EARLIER ? -doubt : doubt;
+    int seconds = (int)(flags >> DST_SECONDS_AT & INT16_MAX);
+    int submit_dst_shift = flags & OTHER_SUBMIT_IS_EARLIER ? -seconds : seconds;
+    int start_dst_shift = flags & OTHER_START_IS_EARLIER ? -seconds : seconds;
     row->times.unfinished = flags & UNFINISHED;
     row->lacks_billing = flags & LACKS_BILLING;
     row->cluster_assumed = flags & CLUSTER_ASSUMED;
     row->by_raw_id = flags & BY_RAW_ID;
     row->start_is_real = flags & START_IS_REAL;
-    row->submit_doubt = (int16_t)(flags & SUBMIT_IN_DOUBT ? submit_doubt : 0);
-    row->start_doubt = (int16_t)(flags & START_IN_DOUBT ? start_doubt : 0);
+    row->submit_dst_shift = (int16_t)(flags & SUBMIT_IS_AMBIGUOUS ? submit_dst_shift : 0);
+    row->start_dst_shift = (int16_t)(flags & START_IS_AMBIGUOUS ? start_dst_shift : 0);
 }
 
 static const Packing times_packing = {
-    {FIELD(FIELD_SECONDS), FIELD(FIELD_WAIT), FIELD(FIELD_LIMIT), FIELD(FIELD_SUSPENDED)}};
-static const Packing size_packing = {
-    {FIELD(FIELD_MEMORY), FIELD(FIELD_CPUS), FIELD(FIELD_BILLING), FIELD(FIELD_MORE_NODES)}};
+    {PACKED(PACKED_SECONDS), PACKED(PACKED_WAIT), PACKED(PACKED_LIMIT), PACKED(PACKED_SUSPENDED)}};
+static const Packing size_packing = {{PACKED(PACKED_MEMORY), PACKED(PACKED_CPUS),
+                                      PACKED(PACKED_BILLING), PACKED(PACKED_MORE_NODES)}};
 
-static Fields fields_of_times(const RunTimes *times)
+static PackedFields fields_of_times(const RunTimes *times)
 {
-    return (Fields){{times->end - times->start, times->start - times->submit, times->time_limit,
-                     times->suspended}};
+    return (PackedFields){{times->end - times->start, times->start - times->submit,
+                           times->time_limit, times->suspended}};
 }
 
-static void take_times(RunTimes *times, int64_t submit, const Fields *parts)
+static void take_times(RunTimes *times, int64_t submit, const PackedFields *parts)
 {
     times->submit = submit;
     times->start = submit + parts->at[1];
@@ -92,12 +93,12 @@ static void take_times(RunTimes *times, int64_t submit, const Fields *parts)
     times->suspended = parts->at[3];
 }
 
-static Fields fields_of_size(const RunSize *size)
+static PackedFields fields_of_size(const RunSize *size)
 {
-    return (Fields){{size->memory_mib, size->cpus, size->billing, (int64_t)size->nodes - 1}};
+    return (PackedFields){{size->memory_mib, size->cpus, size->billing, (int64_t)size->nodes - 1}};
 }
 
-static void take_size(RunSize *size, const Fields *parts)
+static void take_size(RunSize *size, const PackedFields *parts)
 {
     size->memory_mib = parts->at[0];
     size->cpus = (uint32_t)parts->at[1];
@@ -110,13 +111,13 @@ void row_to_numbers(const RunRow *row, int64_t numbers[RUN_COLUMN_COUNT])
     numbers[SUBMIT] = row->times.submit;
     numbers[JOB] = row->job.number;
     numbers[TASK] = job_task(row->job);
-    numbers[CLUSTER] = row->words[CLUSTERS]->id;
+    numbers[CLUSTER] = row->entries[CLUSTERS]->id;
     numbers[TIMES] = fields_pack(fields_of_times(&row->times), &times_packing);
     numbers[SIZE] = fields_pack(fields_of_size(&row->size), &size_packing);
     numbers[STATUS] = pair(flags_of(row) | row->start_is_real * START_IS_REAL,
                            row->source << STATE_BITS | row->state);
-    numbers[HOLDER] = pair(row->words[VENUES]->id, row->words[MEMBERS]->id);
-    numbers[HOSTS] = row->words[NODES] ? row->words[NODES]->id : NOT_A_NUMBER;
+    numbers[HOLDER] = pair(row->entries[VENUES]->id, row->entries[MEMBERS]->id);
+    numbers[HOSTS] = row->entries[NODES] ? row->entries[NODES]->id : NOT_A_NUMBER;
     numbers[NAME] = NOT_A_NUMBER;
 }
 
@@ -156,7 +157,8 @@ void row_give_column(const RunRow *row, int column, sqlite3_context *result)
         return;
     }
     if (column == TIMES || column == SIZE) {
-        Fields parts = column == TIMES ? fields_of_times(&row->times) : fields_of_size(&row->size);
+        PackedFields parts =
+            column == TIMES ? fields_of_times(&row->times) : fields_of_size(&row->size);
         sqlite3_result_text(result, fields_spell(parts), -1, g_free);
         return;
     }
@@ -170,24 +172,24 @@ static Text text_in(sqlite3_value *value)
     return (Text){data ? data : "", (size_t)sqlite3_value_bytes(value)};
 }
 
-static bool take_word(RunRow *row, const Dictionary *dictionaries, DictionaryKind kind, int64_t id)
+static bool take_entry(RunRow *row, const Dictionary *dictionaries, DictionaryKind kind, int64_t id)
 {
     if ((uint64_t)id >= dictionaries[kind].count)
         return false;
-    row->words[kind] = dictionaries[kind].all[id];
+    row->entries[kind] = dictionaries[kind].all[id];
     return true;
 }
 
 static bool take_hosts(RunRow *row, const Dictionary *dictionaries, sqlite3_value *value)
 {
     if (sqlite3_value_type(value) != SQLITE_INTEGER) {
-        row->words[NODES] = NULL;
+        row->entries[NODES] = NULL;
         row->hosts = text_in(value);
         return true;
     }
-    if (!take_word(row, dictionaries, NODES, sqlite3_value_int64(value)))
+    if (!take_entry(row, dictionaries, NODES, sqlite3_value_int64(value)))
         return false;
-    row->hosts = row->words[NODES]->parts[0];
+    row->hosts = row->entries[NODES]->parts[0];
     return true;
 }
 
@@ -200,7 +202,7 @@ static JobId job_from(int64_t number, int64_t task)
 bool row_from_values(RunRow *row, sqlite3_value **values, sqlite3_value *name,
                      const Dictionary *dictionaries)
 {
-    Fields times, size;
+    PackedFields times, size;
     if (!fields_read(&times, values[TIMES], &times_packing) ||
         !fields_read(&size, values[SIZE], &size_packing))
         return false;
@@ -216,16 +218,16 @@ bool row_from_values(RunRow *row, sqlite3_value **values, sqlite3_value *name,
     row->name = text_in(name);
     row->use = (RunUse){0};
     take_flags(row, high_of(status));
-    return take_word(row, dictionaries, CLUSTERS, sqlite3_value_int64(values[CLUSTER])) &&
-           take_word(row, dictionaries, MEMBERS, low_of(holder)) &&
-           take_word(row, dictionaries, VENUES, high_of(holder)) &&
+    return take_entry(row, dictionaries, CLUSTERS, sqlite3_value_int64(values[CLUSTER])) &&
+           take_entry(row, dictionaries, MEMBERS, low_of(holder)) &&
+           take_entry(row, dictionaries, VENUES, high_of(holder)) &&
            take_hosts(row, dictionaries, values[HOSTS]);
 }
 
 bool rows_hold_alike(const RunRow *a, const RunRow *b)
 {
-    return rows_share_key(a, b) && a->words[MEMBERS] == b->words[MEMBERS] &&
-           a->words[VENUES] == b->words[VENUES] && a->state == b->state &&
+    return rows_share_key(a, b) && a->entries[MEMBERS] == b->entries[MEMBERS] &&
+           a->entries[VENUES] == b->entries[VENUES] && a->state == b->state &&
            flags_of(a) == flags_of(b) && a->times.start == b->times.start &&
            a->times.end == b->times.end && a->times.suspended == b->times.suspended &&
            a->times.time_limit == b->times.time_limit &&

@@ -20,23 +20,23 @@ const char *use_columns(void);
 #define RUN_VENUE "(holder >> 32)"
 
 /* `times` and `size` hold nearly every run as bits; see packing.h. */
-#define FIELD_SECONDS times, 0, 0, 22, 1
-#define FIELD_WAIT times, 1, 22, 21, 1 /* Start - Submit */
-#define FIELD_LIMIT times, 2, 43, 20, 60
-#define FIELD_SUSPENDED times, 3, 63, 0, 1
-#define FIELD_MEMORY size, 0, 0, 22, 1
-#define FIELD_CPUS size, 1, 22, 12, 1
-#define FIELD_BILLING size, 2, 34, 20, 1
-#define FIELD_MORE_NODES size, 3, 54, 9, 1
+#define PACKED_SECONDS times, 0, 0, 22, 1
+#define PACKED_WAIT times, 1, 22, 21, 1 /* Start - Submit */
+#define PACKED_LIMIT times, 2, 43, 20, 60
+#define PACKED_SUSPENDED times, 3, 63, 0, 1
+#define PACKED_MEMORY size, 0, 0, 22, 1
+#define PACKED_CPUS size, 1, 22, 12, 1
+#define PACKED_BILLING size, 2, 34, 20, 1
+#define PACKED_MORE_NODES size, 3, 54, 9, 1
 
-#define RUN_SECONDS FIELD_SQL(FIELD_SECONDS)
-#define RUN_WAIT FIELD_SQL(FIELD_WAIT)
-#define RUN_LIMIT FIELD_SQL(FIELD_LIMIT)
-#define RUN_SUSPENDED FIELD_SQL(FIELD_SUSPENDED)
-#define RUN_MEMORY FIELD_SQL(FIELD_MEMORY)
-#define RUN_CPUS FIELD_SQL(FIELD_CPUS)
-#define RUN_BILLING FIELD_SQL(FIELD_BILLING)
-#define RUN_NODES "(1 + " FIELD_SQL(FIELD_MORE_NODES) ")"
+#define RUN_SECONDS PACKED_SQL(PACKED_SECONDS)
+#define RUN_WAIT PACKED_SQL(PACKED_WAIT)
+#define RUN_LIMIT PACKED_SQL(PACKED_LIMIT)
+#define RUN_SUSPENDED PACKED_SQL(PACKED_SUSPENDED)
+#define RUN_MEMORY PACKED_SQL(PACKED_MEMORY)
+#define RUN_CPUS PACKED_SQL(PACKED_CPUS)
+#define RUN_BILLING PACKED_SQL(PACKED_BILLING)
+#define RUN_NODES "(1 + " PACKED_SQL(PACKED_MORE_NODES) ")"
 
 /* The condition of the index of runs that are unfinished or whose Submit is in doubt. */
 #define RUN_UNSETTLED "status & 0x900000000"

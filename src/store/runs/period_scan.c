@@ -9,7 +9,7 @@
 #include "store/runs/run_index.h"
 
 /* The runs submitted from ?1 until ?3, less those that ended before ?2. */
-#define REACHING                                                                                   \
+#define OVERLAPPING                                                                                \
     "WHERE submit >= ?1 AND submit < ?3"                                                           \
     " AND (?1 >= ?2 OR submit >= ?2 OR submit + " RUN_WAIT " + " RUN_SECONDS " >= ?2)"
 
@@ -39,7 +39,7 @@ static bool scan_hours(RowQueue *queue, void *context, GError **error)
     scan->queue = queue;
     RunChoice choice = {scan->range.members, &lookups_dictionaries(scan->store->lookups)[NODES]};
     g_autoptr(Query) query = runs_prepare_scan(
-        scan->store, choice.by_member ? REACHING " AND " IS_CHOSEN : REACHING, error);
+        scan->store, choice.by_member ? OVERLAPPING " AND " IS_CHOSEN : OVERLAPPING, error);
     for (unsigned i = 0; query && i < scan->hours->len && !scan->is_stopped; i++) {
         /* A hash picks the part, so that jobs from cron get no more or less than their due. */
         int64_t hour = g_array_index(scan->hours, int64_t, i), step = MAX(scan->range.step, 1);
@@ -57,7 +57,7 @@ static bool scan_hours(RowQueue *queue, void *context, GError **error)
 
 bool rows_within(Store *store, ScanRange range, RowVisit visit, void *context, GError **error)
 {
-    g_autoptr(GArray) hours = hours_reaching(store, range.from, range.to, range.measured, error);
+    g_autoptr(GArray) hours = hours_overlapping(store, range.from, range.to, range.measured, error);
     if (!hours || hours->len == 0)
         return hours != NULL;
     /* Loaded here, so that both threads only read the dictionaries. */

@@ -96,7 +96,7 @@ bool store_each_run(Store *store, int64_t from, int64_t to, RunVisit visit, void
 
 bool store_has_measured_runs(Store *store, int64_t from, int64_t to, bool *found, GError **error)
 {
-    g_autoptr(GArray) hours = hours_reaching(store, from, to, true, error);
+    g_autoptr(GArray) hours = hours_overlapping(store, from, to, true, error);
     *found = hours && hours->len > 0;
     return hours != NULL;
 }

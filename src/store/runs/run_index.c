@@ -90,7 +90,7 @@ static GArray *starts_of_hours(Store *store, const char *sql, int64_t first, int
     return sql_finish(query, error) ? g_steal_pointer(&starts) : NULL;
 }
 
-GArray *hours_reaching(Store *store, int64_t from, int64_t to, bool measured, GError **error)
+GArray *hours_overlapping(Store *store, int64_t from, int64_t to, bool measured, GError **error)
 {
     g_autofree char *sql = g_strdup_printf(
         "SELECT hour FROM hour WHERE last_end >= ? AND hour <= ? AND measured >= %d ORDER BY hour",

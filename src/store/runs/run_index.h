@@ -12,7 +12,7 @@ bool run_index_add(RunIndex *index, RunRow *const *rows, size_t count, GError **
 
 /* Of int64_t, in order: the start of each hour whose runs may touch [from, to). With
  * `measured`, only hours that have a run with measured use. */
-GArray *hours_reaching(Store *store, int64_t from, int64_t to, bool measured, GError **error);
+GArray *hours_overlapping(Store *store, int64_t from, int64_t to, bool measured, GError **error);
 #define WITHIN_HOUR "WHERE submit >= ?1 AND submit < ?1 + 3600"
 
 /* In order of submission. Where a visit ends the scan, these return true. */

@@ -227,5 +227,5 @@ void runs_bind_job(Query *statement, const RunRow *row)
 void runs_bind_key(Query *statement, const RunRow *row)
 {
     runs_bind_job(statement, row);
-    sql_bind_int(statement, row->words[CLUSTERS]->id);
+    sql_bind_int(statement, row->entries[CLUSTERS]->id);
 }

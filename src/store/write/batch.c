@@ -36,7 +36,7 @@ static Text keep_text(Text text, GStringChunk *chunk)
 
 static Text keep_hosts(const RunRow *row, GStringChunk *chunk)
 {
-    return row->words[NODES] ? row->words[NODES]->parts[0] : keep_text(row->hosts, chunk);
+    return row->entries[NODES] ? row->entries[NODES]->parts[0] : keep_text(row->hosts, chunk);
 }
 
 void row_keep_text(RunRow *row, GStringChunk *chunk)

@@ -19,19 +19,19 @@ void dictionary_clear(Dictionary *dictionary)
     dictionary_init(dictionary, dictionary->part_count);
 }
 
-static bool is_word(const Dictionary *dictionary, const Word *word, const Text *parts)
+static bool is_entry(const Dictionary *dictionary, const DictEntry *entry, const Text *parts)
 {
     for (size_t i = 0; i < dictionary->part_count; i++)
-        if (!texts_equal(word->parts[i], parts[i]))
+        if (!texts_equal(entry->parts[i], parts[i]))
             return false;
     return true;
 }
 
-static Word **find_slot(const Dictionary *dictionary, uint32_t hash, const Text *parts)
+static DictEntry **find_slot(const Dictionary *dictionary, uint32_t hash, const Text *parts)
 {
     for (uint32_t at = hash;; at++) {
-        Word **slot = &dictionary->slots[at & (dictionary->slot_count - 1)];
-        if (!*slot || ((*slot)->hash == hash && is_word(dictionary, *slot, parts)))
+        DictEntry **slot = &dictionary->slots[at & (dictionary->slot_count - 1)];
+        if (!*slot || ((*slot)->hash == hash && is_entry(dictionary, *slot, parts)))
             return slot;
     }
 }
@@ -39,37 +39,37 @@ static Word **find_slot(const Dictionary *dictionary, uint32_t hash, const Text 
 static void grow(Dictionary *dictionary)
 {
     dictionary->slot_count = MAX(64, dictionary->slot_count * 4);
-    dictionary->all = g_renew(Word *, dictionary->all, dictionary->slot_count / 2);
+    dictionary->all = g_renew(DictEntry *, dictionary->all, dictionary->slot_count / 2);
     g_free(dictionary->slots);
-    dictionary->slots = g_new0(Word *, dictionary->slot_count);
+    dictionary->slots = g_new0(DictEntry *, dictionary->slot_count);
     for (uint32_t id = 0; id < dictionary->count; id++)
         *find_slot(dictionary, dictionary->all[id]->hash, dictionary->all[id]->parts) =
             dictionary->all[id];
 }
 
-static Word *add(Dictionary *dictionary, uint32_t hash, const Text *parts)
+static DictEntry *add(Dictionary *dictionary, uint32_t hash, const Text *parts)
 {
-    size_t size = sizeof(Word);
+    size_t size = sizeof(DictEntry);
     for (size_t i = 0; i < dictionary->part_count; i++)
         size += sizeof(Text) + parts[i].length + 1;
-    Word *word = g_malloc0(size);
+    DictEntry *entry = g_malloc0(size);
     dictionary->bytes += size;
-    word->id = dictionary->count;
-    word->hash = hash;
+    entry->id = dictionary->count;
+    entry->hash = hash;
 
-    char *text = (char *)&word->parts[dictionary->part_count];
+    char *text = (char *)&entry->parts[dictionary->part_count];
     for (size_t i = 0; i < dictionary->part_count; i++) {
         if (parts[i].length > 0)
             memcpy(text, parts[i].data, parts[i].length);
-        word->parts[i] = (Text){text, parts[i].length};
+        entry->parts[i] = (Text){text, parts[i].length};
         text += parts[i].length + 1;
     }
-    return dictionary->all[dictionary->count++] = word;
+    return dictionary->all[dictionary->count++] = entry;
 }
 
-Word *dictionary_intern(Dictionary *dictionary, const Text *parts)
+DictEntry *dictionary_intern(Dictionary *dictionary, const Text *parts)
 {
-    if (dictionary->last && is_word(dictionary, dictionary->last, parts))
+    if (dictionary->last && is_entry(dictionary, dictionary->last, parts))
         return dictionary->last;
 
     uint64_t hash = 0;
@@ -77,7 +77,7 @@ Word *dictionary_intern(Dictionary *dictionary, const Text *parts)
         hash = hash * 31 + XXH3_64bits(parts[i].data, parts[i].length);
     if (dictionary->count >= dictionary->slot_count / 2)
         grow(dictionary);
-    Word **slot = find_slot(dictionary, (uint32_t)hash, parts);
+    DictEntry **slot = find_slot(dictionary, (uint32_t)hash, parts);
     if (!*slot)
         *slot = add(dictionary, (uint32_t)hash, parts);
     return dictionary->last = *slot;

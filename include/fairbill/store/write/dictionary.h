@@ -11,18 +11,18 @@ typedef struct {
     uint32_t hash;
     void *note; /* the owner's; NULL at first */
     Text parts[];
-} Word;
+} DictEntry;
 
 typedef struct {
     size_t part_count;
-    Word **all; /* by id */
+    DictEntry **all; /* by id */
     uint32_t count;
-    size_t bytes; /* of all the words */
-    Word **slots;
+    size_t bytes; /* of all the entries */
+    DictEntry **slots;
     uint32_t slot_count; /* a power of two, over twice `count` */
-    Word *last;
+    DictEntry *last;
 } Dictionary;
 
 void dictionary_init(Dictionary *dictionary, size_t part_count);
 void dictionary_clear(Dictionary *dictionary);
-Word *dictionary_intern(Dictionary *dictionary, const Text *parts);
+DictEntry *dictionary_intern(Dictionary *dictionary, const Text *parts);

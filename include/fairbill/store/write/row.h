@@ -4,12 +4,12 @@
 #include "fairbill/slurm/use.h"
 #include "fairbill/store/write/dictionary.h"
 
-/* The dictionaries, each a table of the same name, and the parts of their words. */
+/* The dictionaries, each a table of the same name, and the parts of their entries. */
 typedef enum { CLUSTERS, MEMBERS, VENUES, NODES, DICTIONARY_COUNT } DictionaryKind;
 enum { MEMBER_LAB, MEMBER_USER, MEMBER_PARTS };
 enum { VENUE_PARTITION, VENUE_QOS, VENUE_DEVICES, VENUE_PARTS };
 
-/* Sets up an array of DICTIONARY_COUNT empty dictionaries, and frees their words. */
+/* Sets up an array of DICTIONARY_COUNT empty dictionaries, and frees their entries. */
 void dictionaries_init(Dictionary *dictionaries);
 void dictionaries_clear(Dictionary *dictionaries);
 
@@ -19,12 +19,13 @@ typedef struct {
     RunState state;
     RunTimes times;
     RunSize size;
-    Word *words[DICTIONARY_COUNT]; /* words[NODES] is NULL unless `hosts` is one plain name */
+    DictEntry
+        *entries[DICTIONARY_COUNT]; /* entries[NODES] is NULL unless `hosts` is one plain name */
     Text hosts, name;
     uint32_t source; /* the id of the dump that wrote it */
     /* A local time in the repeated autumn hour has two readings. These are the seconds from this
      * reading to the other, or 0 where there is no doubt. The other Start moves End with it. */
-    int16_t submit_doubt, start_doubt;
+    int16_t submit_dst_shift, start_dst_shift;
     bool lacks_billing;   /* its dump had no billing= on any row */
     bool cluster_assumed; /* its dump named none */
     /* A plain job: only dumps with no JobID had it, so it may be an array task under its raw id.
@@ -65,7 +66,7 @@ static inline int rows_order(const RunRow *a, const RunRow *b)
 
 static inline bool rows_share_key(const RunRow *a, const RunRow *b)
 {
-    return rows_order(a, b) == 0 && a->words[CLUSTERS] == b->words[CLUSTERS];
+    return rows_order(a, b) == 0 && a->entries[CLUSTERS] == b->entries[CLUSTERS];
 }
 
 /* It ended in a way that another run of its job may follow. */

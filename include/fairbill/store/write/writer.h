@@ -15,7 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunWriter, writer_free)
 
 /* The id that the dump will have. */
 uint32_t writer_source(const RunWriter *writer);
-/* The store's, by DictionaryKind. The words of every row given to the writer come from these. */
+/* The store's, by DictionaryKind. The entries of every row given to the writer come from these. */
 Dictionary *writer_dictionaries(RunWriter *writer);
 /* Of the runs that were stored before; 0 where there were none. */
 int64_t writer_latest_submit(const RunWriter *writer);
