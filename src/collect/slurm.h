@@ -1,4 +1,4 @@
-/* slurm.h - what is known of the cluster once it has been reached. */
+/* slurm.h - what slurm_connect finds out about the cluster. */
 #pragma once
 
 #include "collect/programs.h"

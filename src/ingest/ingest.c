@@ -29,12 +29,11 @@ typedef struct {
     const char *cluster;      /* the site's, or "" */
     uint32_t clusters_known;  /* the store's own have ids below this */
     bool has_known_cluster;   /* some run is on one of those clusters */
-    const char *last_cluster; /* until then, a cluster that was met */
+    const char *last_cluster; /* the last that was checked, for the error */
     int64_t days_over;        /* what the runs so far last beyond DAYS_FOR_EACH_RUN */
 } Load;
 
-/* Swaps the reader's entries for the store's. Each of the reader's keeps the store's as its note.
- */
+/* Swaps the reader's dictionary entries for the store's, and remembers each match in `note`. */
 static void adopt_entries(RunRow *row, Dictionary *dictionaries)
 {
     for (DictionaryKind kind = 0; kind < DICTIONARY_COUNT; kind++) {

@@ -75,7 +75,8 @@ const FlatRate *rule_flat_rate(const Rule *rule, const char *partition, const ch
 
 /* Whether the rule derives GPUs' weights, but this partition is flat and gives them none. */
 bool day_rule_lacks_gpu_rate(DayRule day_rule, const ConfPartition *partition);
-/* That rate for a GPU, else the site's own where it applies. */
+/* The GPU rate of a flat partition: the rule's own, else the site's flat_gpu_rate where
+ * day_rule_lacks_gpu_rate is true, else NULL. */
 const FlatRate *day_rule_flat_gpu_rate(DayRule day_rule, const ConfPartition *partition);
 
 /* Whether the rule sets this model's weight itself, rather than leaving it to slurm.conf. */

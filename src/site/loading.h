@@ -50,6 +50,7 @@ bool period_check_order(Period period, GError **error);
 /* In any of its copies of slurm.conf. */
 bool site_has_partition(const Site *site, const char *name);
 
-/* Once all sections are read. Errors have their place. */
+/* Once all sections are read, gives each policy its base's shares, and refuses a circle of bases.
+ * Errors name the file and line. */
 bool policies_settle(SiteData *data, GError **error);
 SitePolicy *site_policy(const SiteData *data, const char *name);

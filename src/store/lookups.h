@@ -8,15 +8,16 @@
 Lookups *lookups_new(const StoreBasis *basis);
 void lookups_free(Lookups *lookups);
 
-/* Another command may add entries from now on. */
+/* Marks the cached dictionaries as stale, because another process may now add names. */
 void lookups_expire(Lookups *lookups);
-/* A change was rolled back. Every DictEntry goes; the ids that readers were given stay. */
+/* Call after a rollback. Frees every DictEntry; the LabIds, UserIds and VenueIds already given out
+ * stay valid. */
 void lookups_forget(Lookups *lookups);
 
 /* Reads the names that one dictionary, or each, still lacks. The store must be held. */
 bool lookups_load(Store *store, DictionaryKind kind, GError **error);
 bool lookups_load_all(Store *store, GError **error);
-/* Writes the entries that were interned since. */
+/* Writes the entries that the file does not have yet. */
 bool lookups_save(Store *store, GError **error);
 
 /* An array, by DictionaryKind. An entry's id is its id in the file. */

@@ -56,22 +56,22 @@ const Model *catalogue_guess_gpu(const Catalogue *catalogue, const char *slurm_t
 /* The ids of the others that a bare name could mean: "v100-sxm2, v100s", or "". */
 char *catalogue_other_guesses(const Catalogue *catalogue, const char *slurm_type);
 
-/* The guess, but NULL where the name leaves its peaks in doubt. */
+/* As catalogue_guess_gpu, but NULL where the type could mean models with different peaks. */
 const Model *catalogue_known_gpu(const Catalogue *catalogue, const char *slurm_type);
 
 /* What the Features of a node say of its hardware. */
 typedef struct {
     const Model *model; /* NULL where they name none */
     bool is_guess;      /* they leave its peaks in doubt, as "v100" and "icelake" do */
-    char feature[64];   /* the one that told */
+    char feature[64];   /* the feature that named the model */
 } FeatureMatch;
 
 /* For a node that has GPUs. Their type in Slurm may be ""; if not, the features only choose among
  * its meanings, or stand in for a type that is not known. `features` has commas between. */
 FeatureMatch catalogue_gpu_in_features(const Catalogue *catalogue, const char *features,
                                        const char *slurm_type);
-/* A bare generation gives its part with so many cores a socket (0 if not known), else a typical
- * one. Not for two threads at once. */
+/* The CPU model that a node's Features name. If they name only a generation ("icelake"), picks its
+ * model with `cores_per_socket` cores (0 if not known), else a typical one. Not thread-safe. */
 FeatureMatch catalogue_cpu_in_features(const Catalogue *catalogue, const char *features,
                                        int cores_per_socket);
 

@@ -8,12 +8,12 @@ typedef struct {
     int descriptor;
     const char *name;
     const Zone *dump_zone;
-    bool zone_is_assumed;        /* it is the site's, for want of another */
-    const char *columns;         /* as in DumpOptions */
-    const char *cluster;         /* of rows that name none */
-    bool rejects_other_clusters; /* it must have a run on that cluster, or on one that the store has
-                                  */
-    const Period *covers;        /* NULL to work it out from the rows; first > last for no day */
+    bool zone_is_assumed; /* no zone was named, so dump_zone is the site's */
+    const char *columns;  /* as in DumpOptions */
+    const char *cluster;  /* of rows that name none */
+    /* Reject the dump unless some run is on `cluster`, or on a cluster already in the store. */
+    bool rejects_other_clusters;
+    const Period *covers; /* NULL to work it out from the rows; first > last for no day */
     int64_t now;
     /* Known to be taken with --duplicates from a Slurm that records billing, whatever it shows. */
     bool collected;
@@ -44,7 +44,7 @@ typedef struct {
     bool stops_short;
 } IngestCounts;
 
-/* In one transaction. */
+/* Merges a dump into the store, in one transaction. */
 bool ingest_dump(Store *store, const IngestRequest *request, IngestCounts *counts, GError **error);
 
 /* Adds the counts of runs and summaries, and the amended jobs. */

@@ -8,8 +8,8 @@ typedef struct {
     const ConfNodes *conf;  /* NULL where no slurm.conf lists it */
     const char *home;       /* the partition that best gives its ordinary price, or NULL */
     const Model *cpu, *gpu; /* where the site names them */
-    int64_t
-        last_conf_day; /* the date of the last slurm.conf that was searched for it, or DAY_LATEST */
+    /* The date of the last slurm.conf that was searched for it, or DAY_LATEST. */
+    int64_t last_conf_day;
 } Node;
 
 /* Cheap: each slurm.conf is expanded on first use. */

@@ -21,5 +21,5 @@ const char *node_map_place(NodeMap *map, Text hosts, Day start_day);
  * ones lack it too. */
 Day node_map_last_conf_day(const NodeMap *map, Period start_days);
 
-/* A hash of all the settings that placements with that last_conf_day depend on. */
+/* A hash of all the settings that placements depend on, given their node_map_last_conf_day. */
 uint64_t node_map_fingerprint(NodeMap *map, Day last_conf_day);

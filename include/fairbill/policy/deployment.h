@@ -16,7 +16,7 @@ typedef struct {
 /* Of Drift: every price on a day, in slurm.conf's order. The policy owns their text. `mode` says
  * how they are combined. */
 GArray *policy_partition_weights(Policy *policy, Day day, BillingMode *mode);
-/* Those of them that differ. */
+/* The same for only the prices on which slurm.conf and the policy differ. */
 GArray *policy_drift(Policy *policy, Day day);
 
 /* Whether the policy prices runs that start in a period as Slurm's own weights did. It does where

@@ -8,8 +8,8 @@
 #include "fairbill/site/site.h"
 #include "fairbill/slurm/assoc.h"
 
-/* What `init` would have assumed of a new partition or of the first GPUs is added
- * to the settings. */
+/* For a new partition or the first GPUs, this also adds to fairbill.ini what `init` would have
+ * assumed. */
 bool site_copy_conf(const Site *site, const SlurmConf *conf, Day day, GPtrArray *notes,
                     GError **error);
 bool site_copy_shares(const Site *site, const AssocTree *tree, Day day, GPtrArray *notes,

@@ -4,7 +4,7 @@
 #include "fairbill/base/amount.h"
 #include "fairbill/base/calendar.h"
 
-/* The use that a price or a subsidy is for. Each that is not NULL must match. */
+/* The usage that a price or a subsidy is for. Each field that is not NULL must match. */
 typedef struct {
     const char *lab, *department, *lab_class, *fund, *partition, *qos;
 } Scope;

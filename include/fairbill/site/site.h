@@ -78,7 +78,7 @@ typedef struct {
     const char *contact; /* whom labs ask about a statement, or NULL */
     const char *cluster; /* of rows that name none; may be "" */
     const char *policy;  /* the default */
-    bool names_policy;   /* else that is assumed */
+    bool names_policy;   /* false where `policy` was assumed */
     Zone *zone;
     PricingSettings pricing;
     ReportSettings report;

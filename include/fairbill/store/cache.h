@@ -3,7 +3,8 @@
 
 #include "fairbill/store/store.h"
 
-/* NULL unless it was last kept with the same key, which stands for all that it was made from. */
+/* What was last cached under `name`; NULL if that had another key. The key must change whenever an
+ * input of the figures does. */
 GBytes *store_cached(Store *store, const char *name, const char *key);
 /* Does nothing where the file is read-only, full or in use. */
 void store_cache(Store *store, const char *name, const char *key, GBytes *content);

@@ -18,9 +18,10 @@ typedef struct {
     int decimals;
     int64_t closed; /* epoch seconds */
     char *closed_by;
-    char *version;          /* of fairbill */
-    int64_t settled_source; /* what inputs up to this one changed in the month has been billed */
-    bool standing;          /* else it was reopened, and these say how: */
+    char *version; /* of fairbill */
+    /* The id of the last dump whose changes to this month have been billed. */
+    int64_t settled_source;
+    bool standing; /* false once it is reopened; the next three say when, who and why */
     int64_t reopened;
     char *reopened_by, *reason;
 } Closing;
@@ -36,7 +37,7 @@ typedef void (*ClosedLineVisit)(const BillLine *line, void *context);
 bool store_each_closed_line(Store *store, const Closing *closing, ClosedLineVisit visit,
                             void *context, GError **error);
 
-/* Only those of LINE_ENTRY. */
+/* The same for only the lines that bill rows of entries.csv. */
 bool store_each_closed_entry(Store *store, const Closing *closing, ClosedLineVisit visit,
                              void *context, GError **error);
 

@@ -3,21 +3,21 @@
 
 #include "fairbill/store/store.h"
 
-/* Each is sent once. */
+/* Identifies one message. Each is sent only once, unless it is superseded. */
 typedef struct {
     Period period;
-    const char
-        *audience;       /* "lab", "finance", "admins", or another kind of message with its topic */
+    /* "lab", "finance", "admins", or another kind of message with its topic. */
+    const char *audience;
     const char *lab;     /* "" unless it is about one lab */
     const char *address; /* in any letter case */
 } Delivery;
 
-/* The last time that it was sent. */
+/* What is on record of the last time that a message was sent. */
 typedef struct {
     int64_t times;   /* 0 where it never was */
     int64_t sent;    /* epoch seconds */
     bool superseded; /* it is to be sent again */
-    int64_t closing; /* that it is known to agree with, or 0 */
+    int64_t closing; /* the id of a closing that it is known to agree with, or 0 */
     char *stated;    /* what it said that may later change, such as a charge */
 } DeliveryRecord;
 
@@ -26,10 +26,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeliveryRecord, delivery_record_clear)
 
 bool store_find_delivery(Store *store, const Delivery *delivery, DeliveryRecord *record,
                          GError **error);
-/* Whether the audience's mail for any other period stated this. */
+/* Whether mail already sent to this audience, for another period, had the same `stated` text. */
 bool store_stated_before(Store *store, const Delivery *delivery, const char *stated, bool *found,
                          GError **error);
-/* All that was stated to the address, for any period, lab and topic of the audience. */
+/* Visits the `stated` text of each message sent to the address for this audience, whatever its
+ * period, lab and topic. */
 typedef void (*StatedVisit)(const char *lab, const char *stated, void *context);
 bool store_each_stated(Store *store, const Delivery *delivery, StatedVisit visit, void *context,
                        GError **error);

@@ -28,7 +28,7 @@ bool store_each_lone_node(Store *store, void (*visit)(const char *host, void *co
 /* Whether any stored run that started before `time` shows a GPU. */
 bool store_has_gpus_before(Store *store, int64_t time, bool *found, GError **error);
 
-/* Who held what. */
+/* A run's account, user, venue, start day and size. Runs with equal Holdings are summed. */
 typedef struct {
     LabId lab;
     UserId user;
@@ -38,7 +38,7 @@ typedef struct {
     RunSize size;
 } Holding;
 
-/* Like runs on one day. Runaways are left out. */
+/* The sum of the runs with one Holding on one day. Runaways are left out. */
 typedef struct {
     Holding holding;
     Day day;
@@ -83,9 +83,11 @@ bool store_each_run_of_members(Store *store, int64_t from, int64_t to, MemberTes
 typedef GHashTable *(*NodesOfLab)(LabId lab, void *context);
 bool store_each_run_on_nodes(Store *store, int64_t from, int64_t to, NodesOfLab nodes_of,
                              RunVisit visit, void *context, GError **error);
-/* Without a scan. It may also be true where such runs only come near the span. */
+/* Whether any run in [from, to) has measured use. It reads only an index by hour, so it may also be
+ * true where such runs only come near the span. */
 bool store_has_measured_runs(Store *store, int64_t from, int64_t to, bool *found, GError **error);
-/* Without a scan. A plain number stands for all of a job's tasks and components. */
+/* The runs of one job, found by an index. A plain number stands for all of a job's tasks and
+ * components. */
 bool store_each_run_of_job(Store *store, JobId job, RunVisit visit, void *context, GError **error);
 /* Runs last seen still going, or only the runaways among them, without a scan. */
 bool store_each_unfinished(Store *store, RunVisit visit, void *context, GError **error);
@@ -111,8 +113,8 @@ typedef struct {
 /* Of Source, oldest first. The array frees them. */
 GPtrArray *store_sources(Store *store, GError **error);
 
-/* The latest last_conf_day, as in node_map.h, of a period's daily sums; DAY_LATEST if some are not
- * made. */
+/* The latest date of any copy of slurm.conf that the period's daily sums depend on; DAY_LATEST if
+ * some day has yet to be summed. */
 bool store_last_conf_day(Store *store, Period period, Day *last_conf_day, GError **error);
 
 /* From the first day with usage to the last; NO_DAYS where there is none. */

@@ -13,14 +13,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 /* The dump's rows, in any order. Their entries must outlive the Survey. */
 void survey_see(Survey *survey, const RunRow *row);
 
-/* A run still going shows when the dump was taken, or where sacct -T cut it. Else 0. */
+/* When the dump was taken, or its sacct -T window ended, going by the end of its unfinished runs; 0
+ * if it has none. */
 int64_t survey_taken(const Survey *survey);
-/* Whether a busy cluster's runs all end in the hours before `midnight`, as sacct
- * --state has them. */
+/* Whether the dump seems to lack the jobs that ran past `midnight`: the cluster is busy, yet no run
+ * goes on after then, as with sacct --state. */
 bool survey_stops_short(const Survey *survey, const DumpSummary *summary, int64_t midnight);
 /* The earliest Submit of its runs; INT64_MAX where it has none. */
 int64_t survey_first_submit(const Survey *survey);
-/* As in Source. */
+/* The names of its clusters, in lower case between commas. */
 char *survey_clusters(const Survey *survey);
-/* As in IngestCounts. */
+/* What the gaps in its job numbers show the dump to lack, such as "most jobs"; NULL if nothing. */
 const char *survey_lack(const Survey *survey, const DumpSummary *summary);

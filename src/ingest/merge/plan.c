@@ -1,4 +1,4 @@
-/* plan.c - what each row of a batch is to the stored runs, from one pass beside them. */
+/* plan.c - sorts a batch into new, known, revised and contested rows, in one scan of the store. */
 #include "ingest/merge/plan.h"
 
 /* Stored rows that are passed over before it is quicker to seek. */
@@ -7,7 +7,7 @@ enum { MOST_PASSED = 16 };
 /* Where several stored rows bear on one, the verdict that comes last here stands. */
 typedef enum { FRESH, REVISED, CONTESTED, KNOWN } Verdict;
 
-/* Submits at which a stored row that is in doubt could belong. */
+/* The Submits that stored rows with a submit_dst_shift could really have, and that shift. */
 typedef struct {
     int64_t from, to, seconds;
 } RepeatedHour;

@@ -1,4 +1,4 @@
-/* plan.h - what each row of a batch is to the stored runs, from one pass beside them. */
+/* plan.h - sorts a batch into new, known, revised and contested rows, in one scan of the store. */
 #pragma once
 
 #include "fairbill/store/write/writer.h"
@@ -25,7 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MergePlanner, planner_free)
 /* The plan lasts until the next. */
 const MergePlan *planner_batch(MergePlanner *planner, const Batch *batch, GError **error);
 
-/* How far from its own Submit a row of the batch may have its run stored. */
+/* The seconds by which the stored Submit of this row's run may differ from the row's, because of
+ * the hour that repeats when daylight saving ends. Usually 0. */
 int64_t planner_dst_shift(const MergePlanner *planner, const RunRow *row);
-/* For a row that is stored after the plan. */
+/* Call after storing a row outside the plan. If its Submit is in the repeated hour,
+ * planner_dst_shift then allows for it. */
 void planner_note_stored(MergePlanner *planner, const RunRow *stored);

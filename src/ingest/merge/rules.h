@@ -31,7 +31,7 @@ void rows_align(RunRow *a, RunRow *b);
  * in zones that are whole quarter hours from UTC. */
 bool time_may_be_cut(int64_t time);
 
-/* Sets start_is_real in a batch as it came from its dump. */
+/* Sets the rows' start_is_real. The batch must be as it came from its dump, not from a Spill. */
 void batch_mark_real_starts(Batch *batch);
 
 /* Whether the two rows' suspended times may have to be added up. */

@@ -3,5 +3,6 @@
 
 #include "policy/tariff/draft.h"
 
-/* Adds them, or refuses where a GPU would go uncharged or its model is needed and not known. */
+/* Adds a term for each kind of GPU. Refuses where a GPU would go uncharged, or its model is needed
+ * and not known. */
 bool draft_gpus(const TariffDraft *draft);

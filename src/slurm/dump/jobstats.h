@@ -9,7 +9,7 @@ typedef enum {
     SUMMARY_STRAY, /* it describes another run of the same job */
 } SummaryOutcome;
 
-/* Not if the comment is empty or another tool's, or says that jobstats has no figures. */
+/* False if the comment is empty or another tool's, or says that jobstats has no figures. */
 bool is_jobstats_summary(Text comment);
 
 typedef struct JobstatsReader JobstatsReader;

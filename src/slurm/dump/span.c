@@ -1,7 +1,7 @@
 /* span.c - when a run ran, from the times and lengths that its row prints.
  *
  * In the repeated autumn hour each printed time has two readings. End - Start = Elapsed + Suspended
- * and Submit <= Start choose between them, and what they leave open is passed on as a doubt. */
+ * and Submit <= Start choose between them, and what they leave open is passed on as a dst_shift. */
 #include "slurm/dump/span.h"
 
 #include "fairbill/base/amount.h"

@@ -9,5 +9,5 @@ typedef struct {
     int64_t elapsed, suspended; /* or DURATION_UNKNOWN */
 } PrintedTimes;
 
-/* Fills in the run's submit, start, end, suspended and doubts. */
+/* Fills in the run's submit, start, end and suspended, and its two shifts for daylight saving. */
 bool span_settle(const PrintedTimes *printed, DumpRun *run, GError **error);

@@ -1,8 +1,8 @@
 /* day_sums.c - one day's usage summed over like runs, and packed as bytes.
  *
- * The packing is a list of entries. Each is the SUM_NUMBERS numbers below, at seven bits to a
- * byte. Venues are numbered from 0 in the order in which the entries name them. The first entry to
- * name one is followed by its texts, each ended by a NUL, and by a byte for billing_recorded. */
+ * The packing is a list of sums. Each is the numbers below, at seven bits to a byte. Venues are
+ * numbered from 0 in the order in which the sums name them. The first sum to name one is followed
+ * by its texts, each ended by a NUL, and by a byte for billing_recorded. */
 #include "store/rollup/day_sums.h"
 
 enum {
@@ -40,7 +40,7 @@ struct DaySums {
     Day day;
     Sum *all;
     uint32_t count;
-    uint32_t *slots;     /* an index into `sums` plus one, or 0 */
+    uint32_t *slots;     /* an index into `all` plus one; 0 for an empty slot */
     uint32_t slot_count; /* a power of two, at least twice `count` */
 };
 

@@ -18,7 +18,7 @@ bool day_sums_add_packed(DaySums *sums, Store *store, Text packed, GError **erro
 bool day_sums_visit_packed(Store *store, Day day, Text packed, DailyVisit visit, void *context,
                            GError **error);
 
-/* What it does to the stored day. */
+/* Whether these sums would leave the stored day as it is, only add usage, or remove some. */
 typedef enum { SUMS_CHANGE_NOTHING, SUMS_ONLY_ADD, SUMS_TAKE_AWAY } SumsEffect;
 SumsEffect day_sums_effect(const DaySums *sums);
 

@@ -19,7 +19,8 @@ bool rollup_is_large(const Rollup *rollup);
 bool rollup_flush(Rollup *rollup, GError **error);
 
 /* Packed sums of one day. Only a change to the nodes that is dated up to `last_conf_day` can
- * outdate them, so that a new rack does not have years of runs summed again. */
+ * outdate them, so that a new rack does not have years of runs summed again. Its column is
+ * `day.reach`. */
 typedef struct {
     Day day, last_conf_day;
     GBytes *packed;
@@ -32,16 +33,17 @@ void rollup_take(Rollup *rollup, GArray *parts);
 /* Stores the parts as all that there is on these days. */
 bool days_save(Store *store, Period days, const GArray *parts, GError **error);
 
-/* Whether the stored days were made in this packing and the store's zone. */
+/* Whether the stored daily sums were made with this packing version and the site's time zone. */
 bool days_are_current(Store *store, bool *current, GError **error);
-/* Where they were not, marks every day. */
+/* If they were not, deletes them and marks every day to be summed again. */
 bool days_make_current(Store *store, GError **error);
 /* Marks days as having to be summed from their runs when they are next read. */
 bool days_mark(Store *store, Period days, GError **error);
 
 /* Selects stored days in order; the first column is the day, and the second its last_conf_day. */
 Query *days_select(Store *store, Period days, GError **error);
-/* For a row of that. False if the day is marked, or its nodes have changed since it was summed. */
+/* For a row of days_select. False if the day is marked, or its nodes have changed since it was
+ * summed. */
 bool day_is_valid(const Store *store, Query *day);
 /* Selects the packed parts of a day. */
 Query *day_select_parts(Store *store, Day day, GError **error);

@@ -38,7 +38,7 @@ const char *use_columns(void);
 #define RUN_BILLING PACKED_SQL(PACKED_BILLING)
 #define RUN_NODES "(1 + " PACKED_SQL(PACKED_MORE_NODES) ")"
 
-/* The condition of the index of runs that are unfinished or whose Submit is in doubt. */
+/* The condition of the index of runs that are unfinished, or that have a submit_dst_shift. */
 #define RUN_UNSETTLED "status & 0x900000000"
 #define RUN_UNFINISHED RUN_FLAGS " & 1"
 

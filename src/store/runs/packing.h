@@ -20,8 +20,9 @@ typedef struct {
     } at[PACKED_COUNT];
 } Packing;
 
-/* A field is defined as: column, place, first bit, bits, unit. These make of it an entry of a
- * Packing, and an expression in SQL, where any number sorts before any text. */
+/* A field is defined as: column, place, first bit, bits, unit. PACKED makes such a definition an
+ * item of a Packing. PACKED_SQL makes it an expression in SQL, where any number sorts before any
+ * text. */
 #define PACKED(...) PACKED_OF(__VA_ARGS__)
 #define PACKED_OF(column, place, shift, bits, unit) [place] = {shift, bits, unit}
 #define PACKED_SQL(...) PACKED_SQL_OF(__VA_ARGS__, G_STRINGIFY(PACKED_DIGITS))

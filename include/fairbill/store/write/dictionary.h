@@ -9,7 +9,7 @@
 typedef struct {
     uint32_t id;
     uint32_t hash;
-    void *note; /* the owner's; NULL at first */
+    void *note; /* free for the dictionary's owner to use; NULL at first */
     Text parts[];
 } DictEntry;
 

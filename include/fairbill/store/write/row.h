@@ -19,26 +19,29 @@ typedef struct {
     RunState state;
     RunTimes times;
     RunSize size;
-    DictEntry
-        *entries[DICTIONARY_COUNT]; /* entries[NODES] is NULL unless `hosts` is one plain name */
+    /* entries[NODES] is NULL unless `hosts` is one plain name. */
+    DictEntry *entries[DICTIONARY_COUNT];
     Text hosts, name;
     uint32_t source; /* the id of the dump that wrote it */
-    /* A local time in the repeated autumn hour has two readings. These are the seconds from this
-     * reading to the other, or 0 where there is no doubt. The other Start moves End with it. */
+    /* A local time in the hour that repeats when daylight saving ends has two readings. These are
+     * the seconds from this reading to the other, or 0 where there is only one. The other Start
+     * moves End with it. */
     int16_t submit_dst_shift, start_dst_shift;
     bool lacks_billing;   /* its dump had no billing= on any row */
     bool cluster_assumed; /* its dump named none */
-    /* A plain job: only dumps with no JobID had it, so it may be an array task under its raw id.
-     * A task or component: it has been matched with such a row. */
+    /* On a plain job: it was seen only in dumps that have JobIDRaw and no JobID, so it may really
+     * be an array task. On a task or component: its JobIDRaw row has been merged into it. */
     bool by_raw_id;
-    bool start_is_real; /* it looks like a cut by sacct -T, but its dump showed that it is none */
+    /* Start falls where sacct -T could have cut the run, but another run in its dump goes on across
+     * that time, so it is the real Start. */
+    bool start_is_real;
     RunUse use;
 } RunRow;
 
 /* Called for each row of a scan; false ends the scan. The row's text lasts until it returns. */
 typedef bool (*RowVisit)(const RunRow *row, void *context);
 
-/* In everything but their source and start_is_real. */
+/* Whether the rows are equal in everything but `source` and `start_is_real`. */
 bool rows_equal(const RunRow *a, const RunRow *b);
 
 static inline bool row_has_use(const RunRow *row)

@@ -1,4 +1,4 @@
-/* writer.h - the store's contract with `ingest`, which alone may include this folder.
+/* writer.h - how `ingest` writes runs to the store. Outside `store`, only `ingest` may include it.
  *
  * `ingest` decides what the runs are. The store keeps them, with their indexes, their daily sums
  * and what is needed to undo a dump. Everything here happens inside a transaction. */
@@ -27,7 +27,7 @@ typedef enum {
 } RowScan;
 bool writer_scan(RunWriter *writer, RowScan scan, const RunRow *row, RowVisit visit, void *context,
                  GError **error);
-/* Runs submitted in [from, to] that are unfinished or whose Submit is in doubt. */
+/* Runs submitted in [from, to] that are unfinished, or that have a submit_dst_shift. */
 bool writer_scan_unsettled(RunWriter *writer, int64_t from, int64_t to, RowVisit visit,
                            void *context, GError **error);
 /* Runs of the row's job and task that were submitted whole quarter hours from it. */
@@ -39,13 +39,14 @@ bool store_scan_other_zones(Store *store, const RunRow *row, RowVisit visit, voi
 bool writer_add(RunWriter *writer, RunRow *const *rows, size_t count, RowQueue *helper,
                 GError **error);
 /* Puts each row in the place of a stored one. Its key may differ, if no stored row has the new key.
- * A row that keeps the stored one's source is changed for good: undoing passes it by. */
+ * If a new row keeps the stored row's `source`, the change is not logged, and --undo will not
+ * revert it. */
 bool writer_replace(RunWriter *writer, RunRow *const *stored, RunRow *const *rows, size_t count,
                     GError **error);
 bool writer_remove(RunWriter *writer, RunRow *stored, GError **error);
 
-/* Keeps the suspended time that two rows saw of one run, and gives `merged` that of all the pieces
- * of it that dumps have seen. */
+/* For a suspended run that sacct -T cut into pieces. Records the pieces `a` and `b`, and gives
+ * `merged` the suspended time of all the pieces on record. */
 bool store_join_pieces(Store *store, const RunRow *a, const RunRow *b, RunRow *merged,
                        GError **error);
 /* Moves a run's pieces to its new key. */
