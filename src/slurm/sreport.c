@@ -3,7 +3,7 @@
 
 #include "fairbill/base/amount.h"
 #include "fairbill/base/file.h"
-#include "slurm/dump/clock.h"
+#include "slurm/dump/times/clock.h"
 #include "slurm/excerpt.h"
 #include "slurm/listing/listing.h"
 #include "slurm/scan.h"

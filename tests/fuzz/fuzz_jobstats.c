@@ -1,6 +1,6 @@
 /* fuzz_jobstats.c - a jobstats summary: the bytes as its JSON, and as its gzip data. */
 #include "fuzz/dump_harness.h"
-#include "slurm/dump/jobstats.h"
+#include "slurm/dump/use/jobstats.h"
 
 #include <zlib.h>
 

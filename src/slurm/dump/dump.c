@@ -1,7 +1,10 @@
-/* dump.c - tells which form a dump has, and hands it to the reader of that form. */
+/* dump.c - tells which form a dump has, and hands it to the reader of that form.
+ *
+ * stream/ gives the bytes. forms/ cuts sacct -P and CSV into fields, and json/ does so for --json.
+ * rows/ makes a run of the fields, with its times from times/ and its measured use from use/. */
 #include "fairbill/slurm/dump.h"
 
-#include "slurm/dump/forms.h"
+#include "slurm/dump/forms/forms.h"
 #include "slurm/scan.h"
 
 enum {

@@ -2,7 +2,7 @@
  *
  * In the repeated autumn hour each printed time has two readings. End - Start = Elapsed + Suspended
  * and Submit <= Start choose between them, and what they leave open is passed on as a dst_shift. */
-#include "slurm/dump/span.h"
+#include "slurm/dump/times/span.h"
 
 #include "fairbill/base/amount.h"
 

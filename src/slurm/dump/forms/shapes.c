@@ -1,7 +1,7 @@
 /* shapes.c - whether a piece of a row could be the value of a column. */
-#include "slurm/dump/shapes.h"
+#include "slurm/dump/forms/shapes.h"
 
-#include "slurm/dump/clock.h"
+#include "slurm/dump/times/clock.h"
 #include "slurm/scan.h"
 
 static const char *const size_names[] = {"cpu=", "node=", "mem=", "billing="};

@@ -1,7 +1,7 @@
 /* json_parser.c - the text of sacct --json, a piece at a time, as the fields of its jobs. */
-#include "slurm/dump/json_parser.h"
+#include "slurm/dump/json/json_parser.h"
 
-#include "slurm/dump/json_job.h"
+#include "slurm/dump/json/json_job.h"
 #include "slurm/excerpt.h"
 
 #include <yajl/yajl_parse.h>

@@ -1,7 +1,7 @@
 /* json_job.h - one job of sacct --json, respelt as the fields of a row. */
 #pragma once
 
-#include "slurm/dump/row.h"
+#include "slurm/dump/rows/row.h"
 
 /* A job's values: those that are fields as they stand, then those that need putting together. */
 enum {

@@ -2,8 +2,8 @@
  *
  * Nearly every line has one field for each column and is followed by another like it. Such a line
  * is read at once; any other is worked out with care, and may begin a row of several lines. */
-#include "slurm/dump/forms.h"
-#include "slurm/dump/split.h"
+#include "slurm/dump/forms/forms.h"
+#include "slurm/dump/forms/split.h"
 #include "slurm/scan.h"
 
 #ifdef __SSE2__

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fairbill/slurm/dump.h"
-#include "slurm/dump/clock.h"
+#include "slurm/dump/times/clock.h"
 
 typedef struct {
     Stamp submit, start, end;

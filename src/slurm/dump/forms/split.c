@@ -4,9 +4,9 @@
  * columns in every way that their shapes allow. A table holds one cell for each number of columns
  * filled and of surplus pieces used; two ways that meet in a cell have the same future, so it is
  * enough to note there whether they gave any column that is read different pieces. */
-#include "slurm/dump/split.h"
+#include "slurm/dump/forms/split.h"
 
-#include "slurm/dump/shapes.h"
+#include "slurm/dump/forms/shapes.h"
 #include "slurm/excerpt.h"
 #include "slurm/scan.h"
 

@@ -1,9 +1,9 @@
 /* steps.c - what a run used, from the steps that sacct prints after it. */
-#include "slurm/dump/steps.h"
+#include "slurm/dump/use/steps.h"
 
 #include "fairbill/slurm/hostlist.h"
 #include "fairbill/slurm/tres.h"
-#include "slurm/dump/clock.h"
+#include "slurm/dump/times/clock.h"
 #include "slurm/scan.h"
 
 enum { MOST_HOSTS_BYTES = 64 << 10, MOST_HOSTS = 1 << 16, NO_FIGURE = -1 };

@@ -4,7 +4,7 @@
  *
  *   {"total_time": 3600, "nodes": {"g1": {"total_time": 7012.5, "used_memory": 1678999552,
  *       "gpu_utilization": {"0": 98.6}, "gpu_used_memory": {"0": 875364352}}}} */
-#include "slurm/dump/jobstats.h"
+#include "slurm/dump/use/jobstats.h"
 
 #include "fairbill/slurm/tres.h"
 #include "slurm/scan.h"

@@ -1,7 +1,7 @@
 /* shapes.h - whether a piece of a row could be the value of a column. */
 #pragma once
 
-#include "slurm/dump/columns.h"
+#include "slurm/dump/forms/columns.h"
 
 static inline bool shape_holds_commas(Shape shape)
 {

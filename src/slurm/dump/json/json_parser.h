@@ -1,7 +1,7 @@
 /* json_parser.h - the text of sacct --json, a piece at a time, as the fields of its jobs. */
 #pragma once
 
-#include "slurm/dump/row.h"
+#include "slurm/dump/rows/row.h"
 
 typedef struct {
     Text fields[FIELD_COUNT];

@@ -1,5 +1,5 @@
 /* clock.c - the ways in which dumps spell times and lengths of time. */
-#include "slurm/dump/clock.h"
+#include "slurm/dump/times/clock.h"
 
 #include "fairbill/base/amount.h"
 #include "fairbill/slurm/dump.h"

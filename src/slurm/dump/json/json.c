@@ -3,9 +3,9 @@
  * Parsing sets the pace, so the text is cut where a job seems to end, and threads parse the pieces
  * ahead. Where a cut proves to be elsewhere, or a piece has a fault, the parser of the whole
  * document reads that piece again. */
-#include "slurm/dump/ahead.h"
-#include "slurm/dump/forms.h"
-#include "slurm/dump/json_parser.h"
+#include "slurm/dump/forms/forms.h"
+#include "slurm/dump/json/json_parser.h"
+#include "slurm/dump/stream/ordered_work.h"
 #include "slurm/scan.h"
 
 enum { PIECE_BYTES = 512 << 10 };
@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     DumpReading *reading;
     JsonParser *document;
-    int64_t line; /* on which the next piece starts */
-    Ahead ahead;  /* of Piece */
+    int64_t line;       /* on which the next piece starts */
+    OrderedWork pieces; /* of Piece */
 } JsonReading;
 
 /* Up to the end of the last job that another follows, or all of it. Every schema so far begins a
@@ -55,7 +55,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Piece, piece_free)
 static bool read_ahead(JsonReading *whole, GError **error)
 {
     DumpInput *input = whole->reading->input;
-    while (!ahead_is_full(&whole->ahead)) {
+    while (!ordered_work_is_full(&whole->pieces)) {
         if (!input_need(input, PIECE_BYTES, error))
             return false;
         Text window = input_window(input);
@@ -64,7 +64,7 @@ static bool read_ahead(JsonReading *whole, GError **error)
         size_t length = piece_length(window);
         Piece *piece = g_new(Piece, 1);
         piece->text = (Text){g_memdup2(window.data, length), length};
-        ahead_push(&whole->ahead, parse_ahead, piece);
+        ordered_work_push(&whole->pieces, parse_ahead, piece);
         input_skip(input, length);
     }
     return true;
@@ -103,7 +103,7 @@ static bool keep_piece(JsonReading *whole, Piece *piece, GError **error)
 static bool keep_pieces(JsonReading *whole, GError **error)
 {
     while (read_ahead(whole, error)) {
-        g_autoptr(Piece) piece = ahead_pop(&whole->ahead);
+        g_autoptr(Piece) piece = ordered_work_pop(&whole->pieces);
         if (!piece) {
             whole->reading->line = whole->line;
             return json_parser_finish(whole->document, error);
@@ -119,6 +119,6 @@ bool read_json(DumpReading *reading, GError **error)
     g_autoptr(JsonParser) document = json_parser_new();
     JsonReading whole = {reading, document, reading->line, G_QUEUE_INIT};
     bool ok = keep_pieces(&whole, error);
-    ahead_clear(&whole.ahead, (GDestroyNotify)piece_free);
+    ordered_work_clear(&whole.pieces, (GDestroyNotify)piece_free);
     return ok;
 }

@@ -1,7 +1,7 @@
 /* row.h - the one reader from a row's fields to a run, whatever form the dump has. */
 #pragma once
 
-#include "slurm/dump/steps.h"
+#include "slurm/dump/use/steps.h"
 
 /* The columns that fairbill reads. */
 typedef enum {

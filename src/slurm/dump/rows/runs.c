@@ -3,10 +3,10 @@
  * A run is held back for two reasons. Its steps follow its row, so it waits for the next job. And
  * unpacking a jobstats summary takes five times as long as the rest of a row, so from the first
  * summary on, runs go in batches to other threads. */
-#include "slurm/dump/runs.h"
+#include "slurm/dump/rows/runs.h"
 
-#include "slurm/dump/ahead.h"
-#include "slurm/dump/jobstats.h"
+#include "slurm/dump/stream/ordered_work.h"
+#include "slurm/dump/use/jobstats.h"
 
 enum { RESIZE_SLOTS = 1024, BATCH_RUNS = 2048, BATCH_BYTES = 1 << 20 };
 
@@ -42,7 +42,7 @@ struct RunFeed {
     StepSum steps;
 
     RunBatch *batch;
-    Ahead batches;
+    OrderedWork batches;
 };
 
 RunFeed *run_feed_new(const DumpOptions *options, DumpSummary *summary)
@@ -57,7 +57,7 @@ RunFeed *run_feed_new(const DumpOptions *options, DumpSummary *summary)
 
 void run_feed_free(RunFeed *feed)
 {
-    ahead_clear(&feed->batches, g_free);
+    ordered_work_clear(&feed->batches, g_free);
     g_free(feed->batch);
     g_string_free(feed->text, true);
     step_sum_clear(&feed->steps);
@@ -155,7 +155,7 @@ static void *read_summaries(void *item)
 
 static bool hand_over_batch(RunFeed *feed, GError **error)
 {
-    g_autofree RunBatch *batch = ahead_pop(&feed->batches);
+    g_autofree RunBatch *batch = ordered_work_pop(&feed->batches);
     for (size_t i = 0; i < batch->count; i++)
         if (!hand_over(feed, &batch->runs[i].run, batch->runs[i].outcome, error))
             return false;
@@ -170,8 +170,8 @@ static bool pass_on(RunFeed *feed, const HeldRun *held, GError **error)
     size_t bytes = text_bytes(held);
     if (feed->batch &&
         (feed->batch->count == BATCH_RUNS || feed->batch->bytes + bytes > BATCH_BYTES)) {
-        ahead_push(&feed->batches, read_summaries, g_steal_pointer(&feed->batch));
-        if (ahead_is_full(&feed->batches) && !hand_over_batch(feed, error))
+        ordered_work_push(&feed->batches, read_summaries, g_steal_pointer(&feed->batch));
+        if (ordered_work_is_full(&feed->batches) && !hand_over_batch(feed, error))
             return false;
     }
     if (!feed->batch) {
@@ -245,7 +245,7 @@ bool run_feed_finish(RunFeed *feed, GError **error)
     if (!end_wait(feed, error))
         return false;
     if (feed->batch)
-        ahead_push(&feed->batches, read_summaries, g_steal_pointer(&feed->batch));
+        ordered_work_push(&feed->batches, read_summaries, g_steal_pointer(&feed->batch));
     while (feed->batches.length > 0)
         if (!hand_over_batch(feed, error))
             return false;

@@ -1,5 +1,5 @@
 /* csv.c - a dump that a spreadsheet has saved, with quotes around some fields. */
-#include "slurm/dump/forms.h"
+#include "slurm/dump/forms/forms.h"
 
 #include <csv.h>
 

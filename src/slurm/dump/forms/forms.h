@@ -1,9 +1,9 @@
 /* forms.h - what the readers of each form of dump share. */
 #pragma once
 
-#include "slurm/dump/columns.h"
-#include "slurm/dump/input.h"
-#include "slurm/dump/runs.h"
+#include "slurm/dump/forms/columns.h"
+#include "slurm/dump/rows/runs.h"
+#include "slurm/dump/stream/input.h"
 
 typedef struct {
     DumpInput *input;

@@ -1,7 +1,7 @@
 /* columns.h - which columns a dump has, from its header or from --columns. */
 #pragma once
 
-#include "slurm/dump/row.h"
+#include "slurm/dump/rows/row.h"
 
 /* What a column can hold, which is all that tells where it ends when a row has surplus fields. */
 typedef enum {

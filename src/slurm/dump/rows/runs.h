@@ -1,8 +1,8 @@
 /* runs.h - rows, in the order of their dump, as measured runs for the caller. */
 #pragma once
 
-#include "slurm/dump/row.h"
-#include "slurm/dump/steps.h"
+#include "slurm/dump/rows/row.h"
+#include "slurm/dump/use/steps.h"
 
 typedef struct RunFeed RunFeed;
 

@@ -1,5 +1,5 @@
 /* json_job.c - one job of sacct --json, respelt as the fields of a row. */
-#include "slurm/dump/json_job.h"
+#include "slurm/dump/json/json_job.h"
 
 #include "slurm/scan.h"
 

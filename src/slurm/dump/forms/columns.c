@@ -1,5 +1,5 @@
 /* columns.c - which columns a dump has, from its header or from --columns. */
-#include "slurm/dump/columns.h"
+#include "slurm/dump/forms/columns.h"
 
 #include "slurm/scan.h"
 

@@ -1,5 +1,5 @@
 /* input.c - a dump's bytes through a sliding window, unpacked and digested on the way. */
-#include "slurm/dump/input.h"
+#include "slurm/dump/stream/input.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* split.h - where a row's fields lie when its text holds more delimiters than columns. */
 #pragma once
 
-#include "slurm/dump/columns.h"
+#include "slurm/dump/forms/columns.h"
 
 typedef enum {
     SPLIT_ONE,

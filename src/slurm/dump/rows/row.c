@@ -1,8 +1,8 @@
 /* row.c - the one reader from a row's fields to a run, whatever form the dump has. */
-#include "slurm/dump/row.h"
+#include "slurm/dump/rows/row.h"
 
 #include "fairbill/slurm/tres.h"
-#include "slurm/dump/span.h"
+#include "slurm/dump/times/span.h"
 #include "slurm/excerpt.h"
 #include "slurm/scan.h"
 

@@ -1,5 +1,5 @@
 /* forms.c - what the readers of each form of dump share. */
-#include "slurm/dump/forms.h"
+#include "slurm/dump/forms/forms.h"
 
 #include "slurm/excerpt.h"
 #include "slurm/scan.h"
