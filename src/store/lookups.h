@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fairbill/store/read.h"
-#include "fairbill/store/write/row.h"
+#include "fairbill/store/rows/row.h"
 #include "store/handle.h"
 
 Lookups *lookups_new(const StoreBasis *basis);

@@ -1,7 +1,7 @@
 /* requeues.h - signs that a dump was taken without --duplicates. */
 #pragma once
 
-#include "fairbill/store/write/row.h"
+#include "fairbill/store/rows/row.h"
 
 typedef struct RequeueWatch RequeueWatch;
 RequeueWatch *requeue_watch_new(void);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fairbill/slurm/dump.h"
-#include "fairbill/store/write/row.h"
+#include "fairbill/store/rows/row.h"
 
 typedef struct Survey Survey;
 

@@ -2,7 +2,7 @@
  * allocation depends on which row came first. */
 #pragma once
 
-#include "fairbill/store/write/batch.h"
+#include "fairbill/store/rows/batch.h"
 
 typedef enum {
     UNRELATED,

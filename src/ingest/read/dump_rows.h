@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fairbill/ingest/ingest.h"
-#include "fairbill/store/write/row_queue.h"
+#include "fairbill/store/rows/row_queue.h"
 
 typedef struct DumpRows DumpRows;
 DumpRows *dump_rows_new(const IngestRequest *request);

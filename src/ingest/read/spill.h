@@ -1,7 +1,7 @@
 /* spill.h - batches kept in a temporary file, and taken back in order of submission. */
 #pragma once
 
-#include "fairbill/store/write/row_queue.h"
+#include "fairbill/store/rows/row_queue.h"
 
 typedef struct Spill Spill;
 /* The file has no name, and lies on the same disk as the store: /tmp is often memory. */

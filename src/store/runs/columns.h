@@ -1,7 +1,7 @@
 /* columns.h - a RunRow as the columns of the table of runs, and back. */
 #pragma once
 
-#include "fairbill/store/write/row.h"
+#include "fairbill/store/rows/row.h"
 #include "store/runs/packing.h"
 
 #define RUN_COLUMNS_BEFORE_NAME "submit, job, task, cluster, times, size, status, holder, hosts"

@@ -4,7 +4,7 @@
 #include "store/runs/period_scan.h"
 
 #include "fairbill/base/amount.h"
-#include "fairbill/store/write/row_queue.h"
+#include "fairbill/store/rows/row_queue.h"
 #include "store/lookups.h"
 #include "store/runs/run_index.h"
 

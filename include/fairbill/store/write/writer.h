@@ -5,7 +5,7 @@
 #pragma once
 
 #include "fairbill/store/read.h"
-#include "fairbill/store/write/row_queue.h"
+#include "fairbill/store/rows/row_queue.h"
 
 /* Writes the runs of one dump. */
 typedef struct RunWriter RunWriter;

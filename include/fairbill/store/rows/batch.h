@@ -1,7 +1,7 @@
 /* batch.h - some thousands of rows, with their text. */
 #pragma once
 
-#include "fairbill/store/write/row.h"
+#include "fairbill/store/rows/row.h"
 
 enum { BATCH_ROWS = 8192 };
 

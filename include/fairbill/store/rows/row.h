@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fairbill/slurm/use.h"
-#include "fairbill/store/write/dictionary.h"
+#include "fairbill/store/rows/dictionary.h"
 
 /* The dictionaries, each a table of the same name, and the parts of their entries. */
 typedef enum { CLUSTERS, MEMBERS, VENUES, NODES, DICTIONARY_COUNT } DictionaryKind;

@@ -1,5 +1,5 @@
 /* batch.c - some thousands of rows, with their text. */
-#include "fairbill/store/write/batch.h"
+#include "fairbill/store/rows/batch.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* dictionary.c - each distinct tuple of texts kept once. Ingest looks up four tuples for
  * each run, and a GHashTable in place of this table made a reload 3% slower. */
-#include "fairbill/store/write/dictionary.h"
+#include "fairbill/store/rows/dictionary.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 /* row_queue.h - rows made on one thread, and taken in sorted batches on another. */
 #pragma once
 
-#include "fairbill/store/write/batch.h"
+#include "fairbill/store/rows/batch.h"
 
 typedef struct RowQueue RowQueue;
 

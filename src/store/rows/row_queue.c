@@ -1,5 +1,5 @@
 /* row_queue.c - rows made on one thread, and taken in sorted batches on another. */
-#include "fairbill/store/write/row_queue.h"
+#include "fairbill/store/rows/row_queue.h"
 
 enum { MOST_BATCHES = 6 };
 
