@@ -36,6 +36,7 @@ typedef struct {
     Held held;
 } Sum;
 
+/* A hash table by hand, since a GHashTable would allocate each Sum and make a load slower. */
 struct DaySums {
     Day day;
     Sum *all;
@@ -206,7 +207,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unpacker, unpacker_clear)
 static bool unpack_fields(Unpacker *unpacker, uint64_t fields[SUM_NUMBERS])
 {
     const uint8_t *at = unpacker->at, *end = unpacker->end;
-#pragma GCC unroll 10
     for (int i = 0; i < SUM_NUMBERS; i++) {
         uint64_t number = 0, byte = 0x80;
         for (unsigned shift = 0; byte & 0x80; shift += 7) {

@@ -1,8 +1,7 @@
-/* dictionary.c - each distinct tuple of texts kept once. Ingest looks up four tuples for
- * each run, and a GHashTable in place of this table made a reload 3% slower. */
+/* dictionary.c - each distinct tuple of texts kept once. Ingest looks up four tuples for each run,
+ * so the hash table is written by hand; docs/ingest-internals.md gives its worth. */
 #include "fairbill/store/rows/dictionary.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 void dictionary_init(Dictionary *dictionary, size_t part_count)

@@ -35,12 +35,11 @@ typedef struct {
 char *fields_spell(PackedFields fields);
 bool fields_read_text(PackedFields *fields, sqlite3_value *value);
 
-/* These two are inline, so that a constant Packing costs no division. */
+/* These two are inline, so that the compiler sees the constants of each Packing. */
 
 static inline int64_t fields_pack(PackedFields fields, const Packing *packing)
 {
     int64_t packed = 0;
-#pragma GCC unroll 4
     for (int i = 0; i < PACKED_COUNT; i++) {
         int64_t units = fields.at[i] / packing->at[i].unit;
         if (units * packing->at[i].unit != fields.at[i] || (uint64_t)units >> packing->at[i].bits)
@@ -55,7 +54,6 @@ static inline bool fields_read(PackedFields *fields, sqlite3_value *value, const
     if (sqlite3_value_type(value) != SQLITE_INTEGER)
         return fields_read_text(fields, value);
     int64_t packed = sqlite3_value_int64(value);
-#pragma GCC unroll 4
     for (int i = 0; i < PACKED_COUNT; i++)
         fields->at[i] =
             (packed >> packing->at[i].shift & ((INT64_C(1) << packing->at[i].bits) - 1)) *

@@ -6,7 +6,6 @@
 #include "slurm/excerpt.h"
 #include "slurm/scan.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { MEMO_SLOTS = 4096, MEMO_BYTES = 228 };
