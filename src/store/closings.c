@@ -44,7 +44,7 @@ static Closing *closing_from_row(Query *row)
                          .closed_by = g_strdup(sql_text(row, 8)),
                          .version = g_strdup(sql_text(row, 9)),
                          .settled_source = sql_int(row, 10),
-                         .standing = sql_is_null(row, 11),
+                         .in_force = sql_is_null(row, 11),
                          .reopened = sql_int(row, 11),
                          .reopened_by = g_strdup(sql_text(row, 12)),
                          .reason = g_strdup(sql_text(row, 13)),

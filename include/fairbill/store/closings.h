@@ -21,7 +21,7 @@ typedef struct {
     char *version; /* of fairbill */
     /* The id of the last dump whose changes to this month have been billed. */
     int64_t settled_source;
-    bool standing; /* false once it is reopened; the next three say when, who and why */
+    bool in_force; /* false once it is reopened; the next three say when, who and why */
     int64_t reopened;
     char *reopened_by, *reason;
 } Closing;

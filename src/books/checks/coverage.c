@@ -105,7 +105,7 @@ static bool any_closed(const GPtrArray *closings, Period period)
 {
     for (unsigned i = 0; i < closings->len; i++) {
         const Closing *closing = closings->pdata[i];
-        if (closing->standing && periods_meet(closing->month, period))
+        if (closing->in_force && periods_meet(closing->month, period))
             return true;
     }
     return false;

@@ -18,11 +18,11 @@ static const Column input_columns[] = {
 static void add_closing(Table *table, const Closing *closing, const Zone *zone)
 {
     table_add_text(table, period_name(closing->month).text);
-    table_add_text(table, closing->standing ? "closed" : "reopened");
+    table_add_text(table, closing->in_force ? "closed" : "reopened");
     table_add_text(table, closing->policy_name);
     table_add_date(table, zone_day(zone, closing->closed));
     table_add_text(table, closing->closed_by);
-    if (closing->standing)
+    if (closing->in_force)
         table_add_blank(table);
     else
         table_add_date(table, zone_day(zone, closing->reopened));

@@ -2,7 +2,7 @@
  *
  * One rule bills each late second exactly once and to the right fund, whatever is closed or
  * reopened and in whichever order: outstanding = the month as its kept site charges it - all that
- * standing closings billed for it. */
+ * closings in force billed for it. */
 #include "finance/bills/adjustments.h"
 
 #include "finance/budgets/spending.h"
@@ -70,7 +70,7 @@ static bool subtract_billed(Balance *balance, const Months *months, GError **err
 {
     for (unsigned i = 0; i < months->closings->len; i++) {
         const Closing *closing = months->closings->pdata[i];
-        if (!closing->standing || closing->month.first < balance->month.first)
+        if (!closing->in_force || closing->month.first < balance->month.first)
             continue;
         balance->reading = closing;
         if (!store_each_closed_line(months->books->store, closing, subtract_line, balance, error))

@@ -30,7 +30,8 @@ static Day first_day_that_counts(const GArray *awards, AwardUnit unit, Day first
     return first;
 }
 
-AwardBalance *award_balance_new(const GArray *awards, AwardUnit unit, Period period, Day *reach)
+AwardBalance *award_balance_new(const GArray *awards, AwardUnit unit, Period period,
+                                Day *first_needed)
 {
     Day last = last_day_in_force(awards, unit, period);
     if (last < period.first)
@@ -53,7 +54,7 @@ AwardBalance *award_balance_new(const GArray *awards, AwardUnit unit, Period per
         balance->prepaid &= award->prepaid;
         balance->granted += award->granted;
     }
-    *reach = MIN(*reach, first_day_that_counts(awards, unit, balance->span.first));
+    *first_needed = MIN(*first_needed, first_day_that_counts(awards, unit, balance->span.first));
     return balance;
 }
 

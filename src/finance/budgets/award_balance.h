@@ -5,9 +5,10 @@
 #include "fairbill/finance/bill.h"
 #include "finance/budgets/prepaid.h"
 
-/* The balance that a period would show, with nothing spent yet, or NULL. `reach` is widened back to
- * the first day whose use can bear on it. */
-AwardBalance *award_balance_new(const GArray *awards, AwardUnit unit, Period period, Day *reach);
+/* The balance that a period would show, with nothing spent yet, or NULL. `first_needed` is widened
+ * back to the first day whose use can bear on it. */
+AwardBalance *award_balance_new(const GArray *awards, AwardUnit unit, Period period,
+                                Day *first_needed);
 void award_balance_free(AwardBalance *balance);
 
 /* What was charged in the days that the balances need. */

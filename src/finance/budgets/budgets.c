@@ -50,17 +50,17 @@ void budgets_sort(Budgets *budgets)
 /* Returns the first day whose use bears on any. */
 static Day add_balances(Budgets *budgets, GHashTable *awards)
 {
-    Day reach = DAY_LATEST;
+    Day first_needed = DAY_LATEST;
     GHashTableIter labs;
     void *lab, *own;
     for (g_hash_table_iter_init(&labs, awards); g_hash_table_iter_next(&labs, &lab, &own);)
         for (AwardUnit unit = 0; unit < AWARD_UNITS; unit++) {
-            AwardBalance *balance = award_balance_new(own, unit, budgets->period, &reach);
+            AwardBalance *balance = award_balance_new(own, unit, budgets->period, &first_needed);
             if (balance)
                 budgets_lab(budgets, lab)->balances[unit] = balance;
         }
     budgets_sort(budgets);
-    return reach;
+    return first_needed;
 }
 
 static Period paced_days(const Coverage *coverage)
@@ -130,15 +130,15 @@ static GPtrArray *read_months(Months *months, Period span, GError **error)
 }
 
 /* The days whose use bears on the balances, or on their pace. */
-static Period days_to_read(const Coverage *coverage, Day reach)
+static Period days_to_read(const Coverage *coverage, Day first_needed)
 {
-    return (Period){MIN(reach, paced_days(coverage).first), coverage->period.last};
+    return (Period){MIN(first_needed, paced_days(coverage).first), coverage->period.last};
 }
 
-static bool spend_balances(Budgets *budgets, Months *months, const Coverage *coverage, Day reach,
-                           bool by_day, GError **error)
+static bool spend_balances(Budgets *budgets, Months *months, const Coverage *coverage,
+                           Day first_needed, bool by_day, GError **error)
 {
-    Period paced = paced_days(coverage), days = days_to_read(coverage, reach);
+    Period paced = paced_days(coverage), days = days_to_read(coverage, first_needed);
     g_autoptr(Bill) entries = bill_new(days);
     bill_use_currency(entries, budgets->currency, budgets->decimals, NULL);
     g_autoptr(GPtrArray) uses = read_months(months, days, error);
@@ -156,8 +156,8 @@ static bool spend_balances(Budgets *budgets, Months *months, const Coverage *cov
     return true;
 }
 
-/* With nothing spent yet. `reach` becomes the first day whose use bears on any balance. */
-static Budgets *budgets_new(Months *months, Period period, Day *reach, GError **error)
+/* With nothing spent yet. `first_needed` becomes the first day whose use bears on any balance. */
+static Budgets *budgets_new(Months *months, Period period, Day *first_needed, GError **error)
 {
     const FinanceSettings *finance = &months->books->site->finance;
     GHashTable *awards = months_awards(months, error);
@@ -170,7 +170,7 @@ static Budgets *budgets_new(Months *months, Period period, Day *reach, GError **
                          .year = NO_DAYS,
                          .labs = g_ptr_array_new_with_free_func(lab_budget_free),
                          .by_account = g_hash_table_new(g_str_hash, g_str_equal)};
-    *reach = add_balances(budgets, awards);
+    *first_needed = add_balances(budgets, awards);
     return budgets;
 }
 
@@ -181,20 +181,20 @@ static Coverage *all_days_so_far(const Coverage *coverage)
 
 void months_expect_budgets(Months *months, const Coverage *coverage, GArray *readers)
 {
-    Day reach;
-    g_autoptr(Budgets) budgets = budgets_new(months, coverage->period, &reach, NULL);
+    Day first_needed;
+    g_autoptr(Budgets) budgets = budgets_new(months, coverage->period, &first_needed, NULL);
     g_autoptr(Coverage) past = all_days_so_far(coverage);
     if (budgets && budgets->labs->len > 0)
-        months_expect_use(months, days_to_read(past, reach), readers);
+        months_expect_use(months, days_to_read(past, first_needed), readers);
 }
 
 Budgets *months_budgets(Months *months, const Coverage *coverage, bool by_day, GError **error)
 {
-    Day reach;
-    g_autoptr(Budgets) budgets = budgets_new(months, coverage->period, &reach, error);
+    Day first_needed;
+    g_autoptr(Budgets) budgets = budgets_new(months, coverage->period, &first_needed, error);
     g_autoptr(Coverage) past = all_days_so_far(coverage);
-    if (!budgets ||
-        (budgets->labs->len > 0 && !spend_balances(budgets, months, past, reach, by_day, error)))
+    if (!budgets || (budgets->labs->len > 0 &&
+                     !spend_balances(budgets, months, past, first_needed, by_day, error)))
         return NULL;
     return g_steal_pointer(&budgets);
 }

@@ -55,7 +55,7 @@ Refunds *refunds_read(Months *months, GError **error)
     }
     for (unsigned i = 0; refunds && i < months->closings->len; i++) {
         const Closing *closing = months->closings->pdata[i];
-        if (closing->standing && closing->currency &&
+        if (closing->in_force && closing->currency &&
             !store_each_closed_entry(months->books->store, closing, add_billed, refunds, error))
             g_clear_pointer(&refunds, refunds_free);
     }

@@ -10,7 +10,7 @@
 typedef struct {
     Period month;
     const Closing *closing;
-    MonthUse *billed; /* all that standing closings kept for it */
+    MonthUse *billed; /* all that closings in force kept for it */
     Day last_billed;  /* the first day of the last of their months */
     MonthUse *now;    /* NULL where that is no different */
     bool drawn;       /* all that it can draw has been drawn */
@@ -119,7 +119,7 @@ static MonthUse *read_billed(const Months *months, Period month, Day until, Day 
     for (unsigned i = 0; i < months->closings->len; i++) {
         const Closing *closing = months->closings->pdata[i];
         g_autoptr(GBytes) packed = NULL;
-        if (!closing->standing || closing->month.first < month.first ||
+        if (!closing->in_force || closing->month.first < month.first ||
             closing->month.first > until)
             continue;
         if (!store_closed_use(months->books->store, closing->id, month, &packed, error) ||

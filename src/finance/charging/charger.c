@@ -109,13 +109,13 @@ static bool find_own_nodes(Charger *charger, GError **error)
 static bool compare_with_rollup(Charger *charger, const Books *today, GError **error)
 {
     const Books *books = charger->books;
-    Day reach = 0;
-    if (books != today && !store_last_conf_day(today->store, charger->month, &reach, error))
+    Day conf_day = 0;
+    if (books != today && !store_last_conf_day(today->store, charger->month, &conf_day, error))
         return false;
-    charger->same_places =
-        books == today ||
-        (g_str_equal(zone_name(books->site->zone), zone_name(today->site->zone)) &&
-         node_map_fingerprint(books->nodes, reach) == node_map_fingerprint(today->nodes, reach));
+    charger->same_places = books == today || (g_str_equal(zone_name(books->site->zone),
+                                                          zone_name(today->site->zone)) &&
+                                              node_map_fingerprint(books->nodes, conf_day) ==
+                                                  node_map_fingerprint(today->nodes, conf_day));
     MonthBounds own = charger_bounds(charger),
                 stored = month_bounds(today->site->zone, charger->month);
     charger->same_days = own.from == stored.from && own.to == stored.to;

@@ -236,7 +236,7 @@ static Closing *closing_new(Months *months, const CloseRequest *request, const B
         .closed_by = g_strdup(request->user),
         .version = g_strdup(PACKAGE_VERSION),
         .settled_source = sources->len ? ((const Source *)sources->pdata[sources->len - 1])->id : 0,
-        .standing = true,
+        .in_force = true,
     };
     return g_steal_pointer(&closing);
 }

@@ -55,7 +55,7 @@ const Closing *months_closing(const Months *months, Period month)
 {
     for (unsigned i = 0; i < months->closings->len; i++) {
         const Closing *closing = months->closings->pdata[i];
-        if (closing->standing && period_equals(closing->month, month))
+        if (closing->in_force && period_equals(closing->month, month))
             return closing;
     }
     return NULL;

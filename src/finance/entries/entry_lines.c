@@ -1,6 +1,6 @@
 /* entry_lines.c - what is still to be billed for the rows of entries.csv.
  *
- * As for usage, outstanding = what the row comes to - all that standing closings billed for it. So
+ * As for usage, outstanding = what the row comes to - all that closings in force billed for it. So
  * it is billed once, and follows its month or its job to other funds if that month is reopened. A
  * row that was billed and is then taken out of the file stays billed. */
 #include "finance/entries/entry_lines.h"
@@ -11,7 +11,7 @@
 
 /* What closings have billed for one row. */
 typedef struct {
-    GArray *lines;          /* of BillLine, from standing closings; may be empty */
+    GArray *lines;          /* of BillLine, from closings in force; may be empty */
     const Closing *closing; /* the last that had any */
     bool only_closing;      /* no other ever had any */
     bool listed;            /* the file still has the row */
@@ -67,7 +67,7 @@ static void note_billed(const BillLine *line, void *context)
         g_ptr_array_add(book->in_order, billed);
     }
     billed->only_closing &= billed->closing == book->reading;
-    if (!book->reading->standing)
+    if (!book->reading->in_force)
         return;
     billed->closing = book->reading;
     bill_add_for_lab(book->texts, book->months->books->site, *line);
