@@ -50,5 +50,3 @@ int grouping_find(const Grouping *grouping, GroupKey key);
 typedef struct {
     const char *only[KEY_COUNT];
 } Filter;
-
-bool filter_is_empty(const Filter *filter);

@@ -83,7 +83,7 @@ static void require_clusters(Coverage *coverage, const GPtrArray *sources)
 typedef struct {
     Coverage *coverage;
     const Zone *zone;
-    int64_t from, to;
+    int64_t from, to, history_to;
 } UnfinishedWalk;
 
 /* A whole dump of the day on which a run was last seen going would have seen it later. */
@@ -93,7 +93,7 @@ static bool see_unfinished(const StoredRun *run, void *context, G_GNUC_UNUSED GE
     int64_t unseen = run->times.end + 1; /* a window may end at 23:59:59 */
     if (run_is_runaway(&run->times)) {
         walk->coverage->runaways += run_held_within(&run->times, walk->from, walk->to).seconds > 0;
-    } else {
+    } else if (unseen < walk->history_to) {
         g_autofree char *cause =
             g_strdup_printf("job %s was last seen still running", job_id_text(run->job).text);
         withdraw_day(walk->coverage, zone_day(walk->zone, unseen), cause);
@@ -143,7 +143,8 @@ Coverage *books_coverage(Books *books, Period period, GError **error)
 
     const Zone *zone = books->site->zone;
     UnfinishedWalk walk = {coverage, zone, zone_day_start(zone, period.first),
-                           zone_day_start(zone, period.last + 1)};
+                           zone_day_start(zone, period.last + 1),
+                           zone_day_start(zone, history.last + 1)};
     if (!store_each_unfinished(books->store, see_unfinished, &walk, error))
         return NULL;
     copy_days(coverage, coverage->history);

@@ -185,7 +185,7 @@ FiguresReading *figures_begin(Books *books, const FiguresQuery *query, GArray *r
     return reading;
 }
 
-static bool rank_labs(FiguresReading *reading, GError **error)
+static bool finish_standings(FiguresReading *reading, GError **error)
 {
     Figures *figures = reading->figures;
     Policy *policy = reading->query.policy;
@@ -213,7 +213,7 @@ Figures *figures_finish(FiguresReading *reading, HourPrices prices, GError **err
     g_autoptr(WasteTally) waste = waste_tally_new(books, &reading->query, prices);
     if (!pricer_check(figures->pricer, error) ||
         !figures_read_runs(figures, books, reading->breakdown, waste, error) ||
-        !rank_labs(reading, error) || !change_split_finish(reading->change, error) ||
+        !finish_standings(reading, error) || !change_split_finish(reading->change, error) ||
         !waste_tally_finish(waste, figures, error))
         return NULL;
     figures->fallbacks = group_by_finish(reading->fallbacks, NULL);

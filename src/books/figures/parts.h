@@ -29,7 +29,6 @@ unsigned rate_cards_count(const RateCards *cards);
 typedef struct Breakdown Breakdown;
 Breakdown *breakdown_new(Books *books, const FiguresQuery *query, Figures *figures);
 void breakdown_free(Breakdown *breakdown);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Breakdown, breakdown_free)
 void breakdown_add(Breakdown *breakdown, const PricedUse *priced);
 /* Each is made on first use. A lab is found by any account that it has had. */
 LabFigures *figures_lab(Figures *figures, const char *account);
@@ -49,7 +48,6 @@ bool figures_read_runs(Figures *figures, Books *books, Breakdown *breakdown, Was
 typedef struct ChangeSplit ChangeSplit;
 ChangeSplit *change_split_new(Books *books, Figures *figures, Policy *policy, GArray *readers);
 void change_split_free(ChangeSplit *split);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChangeSplit, change_split_free)
 void change_split_add(ChangeSplit *split, const PricedUse *priced);
 /* Needs the labs' standings. */
 bool change_split_finish(ChangeSplit *split, GError **error);
@@ -58,6 +56,5 @@ bool change_split_finish(ChangeSplit *split, GError **error);
 typedef struct TrendReading TrendReading;
 TrendReading *trend_reading_new(Books *books, const FiguresQuery *query, GArray *readers);
 void trend_reading_free(TrendReading *reading);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TrendReading, trend_reading_free)
 Trend *trend_reading_finish(TrendReading *reading, const Standings *standings,
                             const Coverage *coverage, GError **error);

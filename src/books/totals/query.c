@@ -3,14 +3,6 @@
 #include "fairbill/base/slots.h"
 #include "fairbill/slurm/assoc.h"
 
-bool filter_is_empty(const Filter *filter)
-{
-    for (GroupKey key = 0; key < KEY_COUNT; key++)
-        if (filter->only[key])
-            return false;
-    return true;
-}
-
 static bool value_names(const char *value, const Site *site, GroupKey key, const char *label)
 {
     return key == KEY_LAB

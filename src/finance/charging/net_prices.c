@@ -67,7 +67,7 @@ NetPrices *net_prices_new(Months *months, Period period, GError **error)
         if (!charger_books(month.charger)->site->finance.currency)
             continue;
         month.daily = g_hash_table_new_full(daily_hash, daily_equal, g_free, NULL);
-        month.by_venue = terms_differ_by_venue(&charger_books(month.charger)->site->finance);
+        month.by_venue = terms_keys(&charger_books(month.charger)->site->finance).count > 1;
         month.venues = slots_new(sizeof(InternedVenue));
         g_array_append_val(prices->priced, month);
     }

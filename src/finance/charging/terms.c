@@ -87,19 +87,22 @@ Terms terms_on(const Site *site, const UseKind *use, Day day)
     return terms;
 }
 
-static bool names_a_venue(const Scope *scope)
+static void add_keys_of_scope(Grouping *grouping, const Scope *scope)
 {
-    return scope->partition || scope->qos;
+    if (scope->partition)
+        grouping_add(grouping, KEY_PARTITION);
+    if (scope->qos)
+        grouping_add(grouping, KEY_QOS);
 }
 
-bool terms_differ_by_venue(const FinanceSettings *finance)
+Grouping terms_keys(const FinanceSettings *finance)
 {
-    bool differ = false;
+    Grouping keys = BY_LAB;
     for (unsigned i = 0; i < finance->special_prices->len; i++)
-        differ |= names_a_venue(&g_array_index(finance->special_prices, SpecialPrice, i).scope);
+        add_keys_of_scope(&keys, &g_array_index(finance->special_prices, SpecialPrice, i).scope);
     for (unsigned i = 0; i < finance->subsidies->len; i++)
-        differ |= names_a_venue(&g_array_index(finance->subsidies, Subsidy, i).scope);
-    return differ;
+        add_keys_of_scope(&keys, &g_array_index(finance->subsidies, Subsidy, i).scope);
+    return keys;
 }
 
 void terms_clear(Terms *terms)

@@ -2,6 +2,7 @@
  * its billing hours. */
 #pragma once
 
+#include "fairbill/books/keys.h"
 #include "fairbill/finance/price.h"
 #include "fairbill/store/bill_line.h"
 
@@ -32,8 +33,9 @@ typedef struct {
 
 Terms terms_on(const Site *site, const UseKind *use, Day day);
 void terms_clear(Terms *terms);
-/* Whether some price or subsidy names a partition or QOS. If not, only the lab and day matter. */
-bool terms_differ_by_venue(const FinanceSettings *finance);
+/* What terms depend on besides the day: the lab, and then the partition or QOS if some price or
+ * subsidy names one. */
+Grouping terms_keys(const FinanceSettings *finance);
 
 /* Billing, split into what each deduction takes and, last, what is left to charge. */
 enum { CHARGED = RUN_DEDUCTIONS, BILLING_PARTS };

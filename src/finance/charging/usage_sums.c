@@ -2,7 +2,7 @@
 #include "finance/charging/usage_sums.h"
 
 typedef struct {
-    ChargedVisit visit;
+    StretchVisit visit;
     void *context;
 } Watcher;
 
@@ -40,23 +40,6 @@ void usage_sums_free(UsageSums *sums)
     g_array_unref(sums->watchers);
     g_clear_error(&sums->failure);
     g_free(sums);
-}
-
-static void add_keys_of_scope(Grouping *grouping, const Scope *scope)
-{
-    if (scope->partition)
-        grouping_add(grouping, KEY_PARTITION);
-    if (scope->qos)
-        grouping_add(grouping, KEY_QOS);
-}
-
-void usage_sums_add_keys(const UsageSums *sums, Grouping *grouping)
-{
-    const FinanceSettings *finance = &sums->site->finance;
-    for (unsigned i = 0; i < finance->special_prices->len; i++)
-        add_keys_of_scope(grouping, &g_array_index(finance->special_prices, SpecialPrice, i).scope);
-    for (unsigned i = 0; i < finance->subsidies->len; i++)
-        add_keys_of_scope(grouping, &g_array_index(finance->subsidies, Subsidy, i).scope);
 }
 
 /* Takes the terms. */
@@ -129,7 +112,7 @@ static void add_parts(const PricedUse *priced, const Amount parts[BILLING_PARTS]
     }
     for (unsigned i = 0; i < sums->watchers->len; i++) {
         const Watcher *watcher = &g_array_index(sums->watchers, Watcher, i);
-        watcher->visit(priced, parts, watcher->context);
+        watcher->visit(stretch, priced, parts, watcher->context);
     }
 }
 
@@ -140,11 +123,10 @@ static UsageSums *sums_new(Charger *charger)
     *sums = (UsageSums){
         .walk = {charger, charger_month(charger), add_parts, .context = sums},
         .site = books->site,
-        .grouping = BY_LAB,
+        .grouping = terms_keys(&books->site->finance),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stretch_free),
         .watchers = g_array_new(false, false, sizeof(Watcher)),
     };
-    usage_sums_add_keys(sums, &sums->grouping);
     sums->kinds = group_by_new(books, &sums->grouping, 0);
     return sums;
 }
@@ -165,7 +147,7 @@ UsageSums *usage_sums_of_runs(Charger *charger, const GArray *runs)
     return sums;
 }
 
-void usage_sums_watch(UsageSums *sums, ChargedVisit visit, void *context)
+void usage_sums_watch(UsageSums *sums, StretchVisit visit, void *context)
 {
     g_assert(!sums->stretches && g_hash_table_size(sums->by_name) == 0);
     g_array_append_vals(sums->watchers, &(Watcher){visit, context}, 1);

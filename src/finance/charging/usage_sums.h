@@ -36,11 +36,11 @@ void usage_sums_free(UsageSums *sums);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UsageSums, usage_sums_free)
 
 /* Before the pass: shows a caller all that is summed, too. */
-void usage_sums_watch(UsageSums *sums, ChargedVisit visit, void *context);
+typedef void (*StretchVisit)(const Stretch *stretch, const PricedUse *priced,
+                             const Amount parts[BILLING_PARTS], void *context);
+void usage_sums_watch(UsageSums *sums, StretchVisit visit, void *context);
 
 Charger *usage_sums_charger(const UsageSums *sums);
-/* Adds the keys besides lab and day on which terms depend: partition, QOS, both or neither. */
-void usage_sums_add_keys(const UsageSums *sums, Grouping *grouping);
 const Stretch *usage_sums_stretch(UsageSums *sums, const PricedUse *priced);
 /* Of Stretch, in a fixed order that keeps each lab's together. */
 const GPtrArray *usage_sums_stretches(const UsageSums *sums);

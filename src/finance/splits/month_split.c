@@ -77,10 +77,9 @@ static TotalsRow *row_of(MonthSplit *split, const Stretch *stretch, const Priced
     return row;
 }
 
-static void add_to_row(const PricedUse *priced, const Amount parts[BILLING_PARTS], void *context)
+static void add_to_row(const Stretch *stretch, const PricedUse *priced,
+                       const Amount parts[BILLING_PARTS], void *split)
 {
-    MonthSplit *split = context;
-    const Stretch *stretch = usage_sums_stretch(split->sums, priced);
     TotalsRow *row = row_of(split, stretch, priced);
     if (!row)
         return;
@@ -106,10 +105,12 @@ MonthSplit *month_split_begin(Months *months, UsageSums *sums, const SplitQuery 
                           .grouping = BY_LAB};
     for (size_t i = 0; i < query->keys.count; i++)
         grouping_add(&split->grouping, query->keys.keys[i]);
-    usage_sums_add_keys(sums, &split->grouping);
+    Books *books = charger_books(usage_sums_charger(sums));
+    Grouping of_terms = terms_keys(&books->site->finance);
+    for (size_t i = 0; i < of_terms.count; i++)
+        grouping_add(&split->grouping, of_terms.keys[i]);
     grouping_add(&split->grouping, KEY_DAY);
-    split->groups =
-        group_by_new(charger_books(usage_sums_charger(sums)), &split->grouping, ROW_SUMS);
+    split->groups = group_by_new(books, &split->grouping, ROW_SUMS);
     usage_sums_watch(sums, add_to_row, split);
     return split;
 }
